@@ -1,0 +1,1 @@
+"""The `${{ }}` language: parsing, values, and evaluation with unknowns."""
