@@ -39,9 +39,11 @@ class Finding:
     remedy: str = ""
     # Set when several places share one cause, such as a line of a script that many steps call.
     cause: str = ""
-    # Filled in once the finding is final: the source line, and the file's path within its repository.
+    # The lines of this file in which a faulty condition or reference would be this same fault over again.
+    explains: range = range(0)
+    # Filled in after the rule: the source line, and the text by which a baseline knows the finding again.
     excerpt: str = ""
-    repository_path: str = ""
+    anchor: str = ""
 
 
 class Unsettled(NamedTuple):
@@ -61,14 +63,6 @@ class Problem(NamedTuple):
     message: str
 
 
-class Cells(NamedTuple):
-    """A gate's own result for each result of one need."""
-
-    failure: str
-    cancelled: str
-    skipped: str
-
-
 @dataclass(slots=True)
 class GateSummary:
     path: str
@@ -76,7 +70,6 @@ class GateSummary:
     job: str
     name: str
     verdict: Literal["sound", "leaks", "undecided"]
-    table: dict[str, Cells] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -87,9 +80,20 @@ class Report:
     gates: list[GateSummary] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    # For each path that is mentioned, its repository's root and its path from there.
+    homes: dict[str, tuple[str, str]] = field(default_factory=dict)
     jobs: int = 0
+    excluded: int = 0
     ignored: int = 0
     baselined: int = 0
+
+    def shown(self, pedantic: bool) -> list[Finding]:
+        return [finding for finding in self.findings if pedantic or finding.level != "note"]
+
+    def from_root(self, path: str) -> str:
+        """A path as GitHub wants it. With several repositories in one report, only the path as shown is clear."""
+        first, last = (next(iter(each), ("", ""))[0] for each in (self.homes.values(), reversed(self.homes.values())))
+        return self.homes[path][1] if path in self.homes and first == last else path
 
     def absorb(self, other: "Report") -> None:
         self.findings += other.findings
@@ -98,6 +102,5 @@ class Report:
         self.gates += other.gates
         self.remarks += other.remarks
         self.files += other.files
-        self.jobs += other.jobs
-        self.ignored += other.ignored
-        self.baselined += other.baselined
+        self.homes |= other.homes
+        self.excluded += other.excluded

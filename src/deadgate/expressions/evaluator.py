@@ -40,7 +40,9 @@ class Scope:
 
     def extended(self, contexts: dict[str, Value], status: Status | None = None) -> "Scope":
         outer = self.context
-        return Scope(self.world, lambda name: contexts[name] if name in contexts else outer(name), status or self.status)
+        return Scope(
+            self.world, lambda name: contexts[name] if name in contexts else outer(name), status or self.status
+        )
 
     def holds(self, node: Expression) -> bool:
         return is_truthy(self.evaluate(node), self.world)

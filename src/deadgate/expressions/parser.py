@@ -32,7 +32,7 @@ _ARITY = {
     "cancelled": (0, 0),
     "always": (0, 0),
 }
-_KEYWORDS: dict[str, None | bool | float] = {
+_KEYWORDS: dict[str, bool | float | None] = {
     "true": True,
     "false": False,
     "null": None,

@@ -9,7 +9,7 @@ from deadgate.expressions.values import to_string
 
 @dataclass(slots=True, eq=False)
 class Constant:
-    value: None | bool | float | str
+    value: bool | float | str | None
 
 
 @dataclass(slots=True, eq=False)

@@ -32,22 +32,28 @@ class Unknown:
         return marker(self.name, ("false", "true") if self.kind == "boolean" else ())
 
 
+Fetch: TypeAlias = Callable[[str], "Value"]
+
+
 class Lazy:
     """An object whose members are worked out when read, so that nothing unread is branched on."""
 
-    __slots__ = ("fetch", "name", "names")
+    __slots__ = ("fetch", "glance", "name", "names")
 
-    def __init__(self, name: str, fetch: Callable[[str], "Value"], names: Iterable[str] | None = None) -> None:
+    def __init__(
+        self, name: str, fetch: Fetch, names: Iterable[str] | None = None, glance: Fetch | None = None
+    ) -> None:
         self.name = name
         self.fetch = fetch  # takes a lower-case key
         self.names = names  # None when the members cannot be listed
+        self.glance = glance or fetch  # used when all members are listed at once
 
 
 class Filtered(list["Value"]):
     """The result of `.*`: further accessors apply to each item."""
 
 
-Value: TypeAlias = "None | bool | float | str | list[Value] | dict[str, Value] | Lazy | Unknown"
+Value: TypeAlias = "bool | float | str | list[Value] | dict[str, Value] | Lazy | Unknown | None"
 
 _DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|Infinity)")
 _RADIX = re.compile(r"0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200}")
@@ -103,7 +109,7 @@ def is_truthy(value: Value, world: World) -> bool:
 def members(value: Value) -> dict[str, Value] | None:
     """An object's members, or None if it is not an object or they cannot be listed."""
     if isinstance(value, Lazy) and value.names is not None:
-        return {name: value.fetch(name.lower()) for name in value.names}
+        return {name: value.glance(name.lower()) for name in value.names}
     return value if isinstance(value, dict) else None
 
 

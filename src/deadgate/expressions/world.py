@@ -76,7 +76,18 @@ class World:
         finally:
             self._peeking = was_peeking
 
-    def paths(self, play: Callable[[], T], *, budget: int = limits.PATHS, each_once: bool = False) -> Generator[T, None, None]:
+    def first(self, compute: Callable[[], T]) -> T:
+        """The computed value under the first alternative of each new choice. The others are not searched."""
+        outer = self._forced, self._trail, self._peeking
+        self._forced, self._trail, self._peeking = (), [], False
+        try:
+            return compute()
+        finally:
+            self._forced, self._trail, self._peeking = outer
+
+    def paths(
+        self, play: Callable[[], T], *, budget: int = limits.PATHS, each_once: bool = False
+    ) -> Generator[T, None, None]:
         """Play under every set of further assumptions, nearest first. Each is in force while its result is yielded.
 
         `each_once` takes every alternative once instead of in every combination.
@@ -119,12 +130,16 @@ class World:
         finally:
             search.close()
 
+    def attempt(self, holds: Callable[[], bool]) -> Facts | None:
+        """As `find`, for callers to whom "not found in time" is as good as "none"."""
+        try:
+            return self.find(holds)
+        except Undecided:
+            return None
+
     def satisfy(self, holds: Callable[[], bool]) -> bool:
         """Make `holds` true by assuming more, if a way is found."""
-        try:
-            found = self.find(holds)
-        except Undecided:
-            return False
+        found = self.attempt(holds)
         if found is not None:
             self.facts = found
         return found is not None

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from deadgate.findings import Problem
-from deadgate.workflow.repository import ACTION_FILES, WORKFLOWS, YAML_ENDINGS, shown_path
+from deadgate.workflow.repository import ACTION_FILES, STANDARD_INPUT, WORKFLOWS, YAML_ENDINGS, shown_path
 
-STANDARD_INPUT = "<stdin>"
 _PASSED_OVER = frozenset({"node_modules", "vendor", "venv", "target", "__pycache__"})
 
 
@@ -49,10 +48,10 @@ def discover(paths: Sequence[str], standard_input: bytes = b"") -> tuple[list[Ta
         named = not os.path.isdir(path)
         found = [path] if named else list(_files_in(path, given=True))
         if not os.path.lexists(path):
-            problems.append(Problem(shown_path(path), 1, "no such file or folder"))
+            problems.append(Problem(shown_path(path), 0, "no such file or folder"))
             continue
         if not found:
-            problems.append(Problem(shown_path(path), 1, f"no workflows here: nothing in {WORKFLOWS}, no action.yml"))
+            problems.append(Problem(shown_path(path), 0, f"no workflows here: nothing in {WORKFLOWS}, no action.yml"))
         for file in found:
             target = target_for(os.path.dirname(file))
             relative = file[len(os.path.join(target.root, "")) :].replace(os.sep, "/")
@@ -76,7 +75,10 @@ def _files_in(folder: str, *, given: bool) -> Iterator[str]:
     for entry in entries:
         if entry.name in ACTION_FILES or (takes_any and entry.name.lower().endswith(YAML_ENDINGS)):
             yield entry.path
-        elif entry.name in (".github", "workflows") and entry.is_dir():
-            yield from _files_in(entry.path, given=False)
-        elif not is_root and entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name not in _PASSED_OVER:
+        elif (entry.name in (".github", "workflows") and entry.is_dir()) or (
+            not is_root
+            and entry.is_dir(follow_symlinks=False)
+            and entry.name[0] != "."
+            and entry.name not in _PASSED_OVER
+        ):
             yield from _files_in(entry.path, given=False)

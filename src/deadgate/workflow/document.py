@@ -81,7 +81,9 @@ class _Builder:
             if "${{" in event.value:
                 self._templated.append(event)
             if event.ctag is not None and str(event.tag).startswith("!"):
-                raise self._error(f"`{event.tag}` is read as a YAML tag; put the value in `${{{{ }}}}` or quotes", event)
+                raise self._error(
+                    f"`{event.tag}` is read as a YAML tag; put the value in `${{{{ }}}}` or quotes", event
+                )
         elif kind is AliasEvent:
             return self._alias(event, depth)
         else:

@@ -31,7 +31,11 @@ def _unknown_if_computed(value: Value, name: str) -> Value:
 def _fits(wanted: Value, actual: Value) -> bool:
     if isinstance(wanted, dict) and isinstance(actual, dict):
         return all(key in actual and _fits(value, actual[key]) for key, value in wanted.items())
-    if isinstance(wanted, Unknown) or isinstance(actual, Unknown) or not is_known(to_string(wanted) + to_string(actual)):
+    if (
+        isinstance(wanted, Unknown)
+        or isinstance(actual, Unknown)
+        or not is_known(to_string(wanted) + to_string(actual))
+    ):
         return False
     return wanted == actual if isinstance(wanted, list) else equals(wanted, actual, World())
 

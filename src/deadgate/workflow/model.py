@@ -1,6 +1,6 @@
 """Workflows, jobs, steps and composite actions, as views of their YAML nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from deadgate.expressions.syntax import Reference
@@ -95,6 +95,11 @@ class Job(Part):
     def labels(self) -> str:
         return f"{self.id} {self.node.text('name')}"
 
+    def place_of_need(self, key: str) -> Place:
+        return next(
+            place_of(self.source, need) for need in scalars(self.node.get("needs")) if need.value.lower() == key
+        )
+
     @property
     def has_matrix(self) -> bool:
         strategy = self.node.get("strategy")
@@ -131,3 +136,10 @@ class Action:
         self.steps = steps
         self.inputs = {name.lower(): node.map("inputs").map(name) for name in node.map("inputs")}
         self.outputs = {name.lower(): node.map("outputs").map(name) for name in node.map("outputs")}
+
+
+def steps_in(unit: Workflow | Action) -> Iterator[tuple[Job | None, Step]]:
+    if isinstance(unit, Action):
+        yield from ((None, step) for step in unit.steps)
+    else:
+        yield from ((job, step) for job in unit.jobs.values() for step in job.steps)

@@ -83,7 +83,10 @@ def line_of(node: Scalar) -> int:
 
 def last_line_of(node: Scalar) -> int:
     end = node.end_mark
-    return max(line_of(node), int(end.line) + (node.style not in ("|", ">") or not node.value.endswith("\n") and end.column > 0))
+    return max(
+        line_of(node),
+        int(end.line) + (node.style not in ("|", ">") or (not node.value.endswith("\n") and end.column > 0)),
+    )
 
 
 def place_of(source: Source, node: Scalar, text: str = "") -> Place:

@@ -5,12 +5,12 @@ import posixpath
 from collections.abc import Mapping
 from functools import cached_property
 
-from deadgate import limits
 from deadgate.errors import InputError
 from deadgate.workflow.loader import load
 from deadgate.workflow.model import Action, Workflow, is_local
-from deadgate.workflow.source import Source
+from deadgate.workflow.source import Source, read_source
 
+STANDARD_INPUT = "<stdin>"
 WORKFLOWS = ".github/workflows"
 YAML_ENDINGS = (".yml", ".yaml")
 ACTION_FILES = ("action.yml", "action.yaml")
@@ -33,17 +33,26 @@ class Repository:
         self._inside = os.path.join(os.path.realpath(root), "")
         self._shown = shown_path(root)
         self._loaded: dict[str, Workflow | Action | InputError | None] = {}
-        self._paths: dict[str, str] = {}
+        # From each path as shown to the user, back to the path from the root.
+        self.paths: dict[str, str] = {}
         self._folders: dict[str, list[str]] = {}
+
+    def with_file(self, path: str, data: bytes) -> "Repository":
+        """This repository with other contents for one file."""
+        other = Repository(self.root, {**self.overlay, path: data})
+        other._loaded = {name: loaded for name, loaded in self._loaded.items() if name != path}
+        other.paths = dict(self.paths)
+        return other
 
     def shown(self, path: str) -> str:
         shown = f"{self._shown}/{path}"
         shown = shown_path(os.path.join(self.root, path)) if shown.startswith("..") else posixpath.normpath(shown)
-        self._paths[shown] = path
+        shown = path if path == STANDARD_INPUT else shown
+        self.paths[shown] = path
         return shown
 
     def path_of(self, shown: str) -> str:
-        return self._paths[shown]
+        return self.paths[shown]
 
     def real_path(self, path: str) -> str | None:
         """Where the path leads, unless that is outside the repository."""
@@ -70,13 +79,7 @@ class Repository:
         real = self.real_path(path)
         if real is None:
             raise InputError("this is a link to a file outside the repository, which is never read", shown)
-        if not os.path.isfile(real):
-            raise InputError("not a regular file" if os.path.exists(real) else "no such file", shown)
-        try:
-            with open(real, "rb") as file:
-                return Source(shown, file.read(limits.FILE_BYTES + 1))
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}", shown) from None
+        return read_source(real, shown)
 
     def text(self, path: str) -> str | None:
         """A supporting file's text, or None where it is absent or unreadable: such a file then proves nothing."""
@@ -117,6 +120,10 @@ class Repository:
     def composite_action(self, uses: str) -> Action | None:
         found = self.readable(self.locate(uses))
         return found if isinstance(found, Action) and found.steps else None
+
+    def loaded_workflows(self) -> list[Workflow]:
+        """Those read so far, which may lie outside the usual folder."""
+        return [found for found in self._loaded.values() if isinstance(found, Workflow)]
 
     @cached_property
     def workflow_paths(self) -> list[str]:

@@ -1,7 +1,9 @@
 """A file's text, and places in it."""
 
 import json
+import os
 import re
+import stat
 from functools import cached_property
 
 from deadgate import limits
@@ -50,3 +52,13 @@ class Source:
             first -= 1
         found = (_COMMENT.search(self.line(number)) for number in range(first, last + 1))
         return "\n".join(comment[1].strip() for comment in found if comment)
+
+
+def read_source(path: str, shown: str) -> Source:
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise InputError("cannot be read: not a regular file", shown)
+        with open(path, "rb") as file:
+            return Source(shown, file.read(limits.FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", shown) from None

@@ -1,0 +1,1 @@
+"""What known tools and actions do, as data."""

@@ -1,0 +1,1 @@
+"""Runs the rules over files and repositories, and settles which findings stand."""

@@ -1,0 +1,1 @@
+"""Edits that are applied only once simulating the result shows them to be right."""

@@ -1,0 +1,33 @@
+from deadgate.rules.constants import Defect, Flaw, defect_rule
+from deadgate.rules.rule import Rule
+
+
+def _message(defect: Defect) -> str:
+    return f"the condition of {defect.subject} is always {'true' if defect.value else 'false'}"
+
+
+RULE = Rule(
+    "constant-condition",
+    "An `if` has the same value whatever happens, against its evident intent.",
+    """Text outside `${{ }}` turns a condition into a string, which is true. Outputs are strings, so `'false'` is true
+    too. A boolean never equals `'true'`, and a string never equals `true`. A plain `if: false` is not reported.""",
+    """
+    on: [push, pull_request]
+    jobs:
+      test:
+        if: ${{ github.event_name }} == 'push'
+        runs-on: ubuntu-latest
+        steps:
+          - run: make test
+    """,
+    """
+    on: [push, pull_request]
+    jobs:
+      test:
+        if: github.event_name == 'push'
+        runs-on: ubuntu-latest
+        steps:
+          - run: make test
+    """,
+    defect_rule(Flaw.CONSTANT, _message),
+)

@@ -1,0 +1,214 @@
+"""How much a lost exit status matters: whether the command is a verdict, and whether losing it looks deliberate."""
+
+import re
+
+from deadgate.catalog.catalog import words_in
+from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.findings import Level, Place
+from deadgate.rules.intent import comments_on, excuses, has_lenient_name, is_advisory
+from deadgate.settings.model import lists_job
+from deadgate.shell.host import Guard
+from deadgate.simulate.gates import precedes_merging
+from deadgate.simulate.names import required_jobs
+from deadgate.simulate.planting import Escape, is_negated_probe
+from deadgate.simulate.project import Project
+from deadgate.simulate.purpose import is_named_as_check, roles_of, tools_of
+from deadgate.workflow.model import Job, Step, Workflow
+
+_GATHERING = frozenset(
+    {
+        "report",
+        "reports",
+        "generate",
+        "collect",
+        "summary",
+        "show",
+        "print",
+        "dump",
+        "debug",
+        "logs",
+        "baseline",
+        "base",
+    }
+    | {"warm", "warmup", "cache", "prefetch", "fix", "autofix", "update", "regenerate", "bless", "stats", "metrics"}
+    | {"coverage", "diagnostics", "annotate", "annotations", "apply", "bump", "sync", "snapshots", "profile", "pgo"}
+)
+_SHRUGS = re.compile(
+    r"(?i)::(warning|notice)|\bwarn|continu|ignor|non.?(fatal|blocking)|expected|anyway|not (fatal|blocking)|allowed"
+)
+_PASSIVE = frozenset({Role.FILTER, Role.OUTPUT, Role.CHORE, Role.PROBE, Role.WORKTREE})
+
+
+def level_of(
+    project: Project, workflow: Workflow | None, escape: Escape, place: Place, *, on_purpose: bool
+) -> Level | None:
+    """`on_purpose`: the status is thrown away in so many words. None where it is not worth even a note."""
+    target = escape.target
+    job = escape.owner if isinstance(escape.owner, Job) else None
+    if escape.faulty.exports != escape.healthy.exports and target.tool.role in VERIFYING:
+        return None  # an output tells later jobs, whose business it now is
+    tries = _announces_error(escape)
+    if not (tries or _is_verdict(project, workflow, escape)):
+        is_work = target.tool.role in OPAQUE | {Role.PUBLISH, Role.REQUEST} or target.tool.role in VERIFYING
+        handled = on_purpose and not escape.faulty.tolerated_by and target.tool.role not in VERIFYING
+        return (
+            "note" if is_work and not handled and not (_reacts(escape) and target.tool.role is not Role.WORK) else None
+        )
+    if _has_other_route(project, workflow, escape) or _looks_deliberate(project, workflow, escape, place, on_purpose):
+        return "note"
+    required = workflow is not None and job is not None and job.key in required_jobs(project, workflow)
+    return "error" if tries or required else "warning"
+
+
+def _extra_output(escape: Escape) -> str:
+    usual = set(escape.healthy.printed)
+    return "".join([line for line in escape.faulty.printed if line not in usual])
+
+
+def _announces_error(escape: Escape) -> bool:
+    return "::error" in _extra_output(escape) and not escape.faulty.tolerated_by
+
+
+def _later_steps(escape: Escape) -> list[Step]:
+    steps = escape.owner.steps
+    return steps[steps.index(escape.target.trail[0]) + 1 :]
+
+
+def _later_roles(project: Project, workflow: Workflow | None, escape: Escape) -> set[Role]:
+    job = escape.owner if isinstance(escape.owner, Job) else None
+    later = {tool.role for step in _later_steps(escape) for tool in tools_of(project, workflow, job, step)}
+    return later | {tool.role for tool in escape.faulty.tools}
+
+
+def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
+    target, call = escape.target, escape.target.call
+    role, step = target.tool.role, target.trail[-1]
+    guards = {frame.guard for frame in call.frames} if call else set()
+    named = is_named_as_check(project, step.labels)
+    if target.weakness:
+        rewrites = target.weakness["effect"] == "rewrites"
+        job_named = isinstance(escape.owner, Job) and bool(
+            project.catalog.promises_check(escape.owner.labels)
+            or words_in(escape.owner.labels) & {"fmt", "format", "formatting", "style", "rustfmt"}
+        )
+        return not rewrites or named or job_named
+    if is_negated_probe(target):
+        return True
+    if role in VERIFYING:
+        # A name is weak evidence for a command that is asked a question, or for a value.
+        asked = target.tool.guessed and bool(guards & {Guard.CONDITION, Guard.ARGUMENT, Guard.ASSIGNMENT})
+        return not asked and not (role is Role.BUILD and guards & {Guard.ARGUMENT, Guard.ASSIGNMENT})
+    checks = [sum(tool.role is Role.VERDICT for tool in trace.tools) for trace in (escape.faulty, escape.healthy)]
+    if role is Role.SCRIPT and checks[0] == 0 < checks[1] and Guard.ARGUMENT in guards:
+        return True  # it chooses what gets checked
+    if escape.faulty.tolerated_by:
+        return role is Role.WORK and bool(escape.faulty.readers)
+    if role is Role.REQUEST:
+        polls = Guard.CONDITION in guards or Guard.AND in guards
+        return named and polls and not _later_roles(project, workflow, escape) & (VERIFYING | OPAQUE | {Role.REQUEST})
+    is_only_work = not any(tool.role in VERIFYING | OPAQUE for tool in escape.faulty.tools)
+    return role is Role.SCRIPT and named and guards == {Guard.PIPE} and is_only_work
+
+
+def _reacts(escape: Escape) -> bool:
+    """Whether the failure makes anything happen beyond printing."""
+    faulty, healthy = escape.faulty, escape.healthy
+    extra_tools = [tool for tool in faulty.tools if tool not in healthy.tools and tool.role not in _PASSIVE]
+    return bool(extra_tools) or any(step not in healthy.steps for step in faulty.steps)
+
+
+def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
+    """Ways to red that are likely, but that the simulation cannot show."""
+    target = escape.target
+    job = escape.owner if isinstance(escape.owner, Job) else None
+    if target.tool.role is Role.BUILD and _later_roles(project, workflow, escape) & (
+        VERIFYING | OPAQUE | {Role.PUBLISH, Role.UPLOAD}
+    ):
+        return True  # what comes next needs what was built
+    if (
+        workflow is None
+        or job is None
+        or not (target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested))
+    ):
+        return False
+    dependents = (workflow.jobs[key] for key in workflow.graph.dependents[job.key])
+    if Role.UPLOAD in _later_roles(project, workflow, escape) and any(
+        Role.DOWNLOAD in roles_of(project, workflow, each) for each in dependents
+    ):
+        return True
+    runs = sum(
+        tool.name == target.tool.name
+        for step in job.steps
+        if not step.may_be_tolerated or step in target.trail
+        for tool in tools_of(project, workflow, job, step)
+    )
+    return (
+        (bool(target.weakness)
+        and runs > 1
+        and target.tool.role is Role.VERDICT
+        and not all(tool.name == target.tool.name for tool in escape.faulty.tools[:1] or [None] if tool))
+        or (
+            bool(target.weakness)
+            and runs > 1
+            and target.weakness is not None
+            and target.weakness["effect"] == "silenced"
+        )
+    )
+
+
+def _looks_deliberate(
+    project: Project, workflow: Workflow | None, escape: Escape, place: Place, on_purpose: bool
+) -> bool:
+    target, faulty, call = escape.target, escape.faulty, escape.target.call
+    step = target.trail[-1]
+    job = escape.owner if isinstance(escape.owner, Job) else None
+    if (target.weakness or {}).get("unsure") or (
+        job and (is_advisory_job(project, job, on_purpose) or job.may_be_tolerated)
+    ):
+        return True
+    chosen = (
+        on_purpose
+        or bool(target.weakness)
+        or bool(call and {frame.guard for frame in call.frames} & {Guard.OR, Guard.CONDITION})
+    )
+    if not chosen:
+        return (
+            (excuses(step.source.comments(place.line, place.line))
+            and "pipefail" not in step.run)
+            or (has_lenient_name(step.labels)
+            and bool(faulty.tolerated_by))
+        )
+    if any(has_lenient_name(each.labels) or excuses(comments_on(each)) for each in target.trail):
+        return True
+    if _announces_error(escape):
+        return False
+    if faulty.tolerated_by and (
+        faulty.tolerated_by.node.text("continue-on-error") != "true"
+        or faulty.tolerated_by.source.comments(*[faulty.tolerated_by.place_of_key("continue-on-error").line] * 2)
+    ):
+        return True
+    if on_purpose and step.source.comments(place.line, place.line) and place.line > step.node.line + 1:
+        return True
+    gathers = bool(words_in(step.labels) & _GATHERING) and not is_named_as_check(project, step.labels)
+    keeps_output = bool(call and call.captured and not any(frame.guard is Guard.PIPE for frame in call.frames)) and (
+        on_purpose or bool(target.weakness)
+    )
+    if (
+        gathers
+        or keeps_output
+        or _reacts(escape)
+        or (faulty.saved != escape.healthy.saved
+        and not faulty.tolerated_by)
+        or _SHRUGS.search(_extra_output(escape))
+    ):
+        return True
+    return workflow is not None and (on_purpose or bool(target.weakness)) and not precedes_merging(project, workflow)
+
+
+def is_advisory_job(project: Project, job: Job, on_purpose: bool) -> bool:
+    """A job called "nightly" may shrug a failure off, but does not lose one in a pipe on purpose."""
+    return (
+        (is_advisory(project, job) or excuses(job.header_comments))
+        if on_purpose
+        else lists_job(project.settings.advisory, job.source.path, job.id)
+    )

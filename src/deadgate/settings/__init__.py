@@ -1,0 +1,1 @@
+"""What the user and the repository say: configuration, required checks, ignores and baselines."""

@@ -1,0 +1,1 @@
+"""An interpreter for bash and POSIX sh."""

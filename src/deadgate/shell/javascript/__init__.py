@@ -1,0 +1,1 @@
+"""Short github-script programs."""

@@ -1,0 +1,100 @@
+"""Parses PowerShell with tree-sitter, and answers what needs no evaluation."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import tree_sitter
+import tree_sitter_powershell
+from tree_sitter import Node
+
+from deadgate.errors import Undecided
+from deadgate.expressions.unknowns import opaque
+
+# The grammar stumbles over the arguments of native programs, and over anything but ASCII.
+_AWKWARD = re.compile(rb"(?<=[ \t])(?:--[^\s\"'$;|()]*|-[\w.]+[=:][^\s\"'$;|()]*|\+[a-z]\w*)|[\x80-\xff]")
+_ARGUMENT = re.compile(r"""(?:"(?:`.|[^"`])*"|'[^']*'|\$?\([^()]*\)|`[^\r\n]|[^\s`])+""", re.DOTALL)
+_CMDLET = re.compile(
+    r"(?i)(?:add|clear|compare|compress|convert\w*|copy|disable|enable|enter|expand|export|foreach|format|get|group"
+    r"|import|install|invoke|join|measure|move|new|out|pop|push|register|remove|rename|resolve|restart|save|select|set"
+    r"|sort|split|start|stop|tee|test|uninstall|update|wait|where|write)-[a-z]+"
+)
+_ALIASES = {
+    "echo": "write-output",
+    "cd": "set-location",
+    "?": "where-object",
+    "where": "where-object",
+    "%": "foreach-object",
+    "foreach": "foreach-object",
+    "tee": "tee-object",
+    "iex": "invoke-expression",
+    **{
+        name: name
+        for name in ("ls", "dir", "cp", "copy", "mv", "move", "rm", "del", "rmdir", "mkdir", "md", "cat", "type")
+    },
+    **{
+        name: name
+        for name in ("pwd", "pushd", "popd", "sleep", "select", "sort", "gci", "gc", "ni", "iwr", "irm", "set")
+    },
+}
+_LEAVES = frozenset({"command", "variable", "string_literal", "flow_control_statement", "statement_block"})
+
+
+@cache
+def _parser() -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_powershell.language()))
+
+
+class Script:
+    def __init__(self, text: str) -> None:
+        self._source = text.encode(errors="replace") + b"\n"
+        self.root = _parser().parse(_AWKWARD.sub(lambda found: b"x" * len(found[0]), self._source)).root_node
+        if self.root.has_error and any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
+            raise Undecided("the script could not be parsed")
+
+    def text(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def words(self, command: Node) -> list[str]:
+        """A command's name and arguments, as written."""
+        words: list[str] = _ARGUMENT.findall(self.text(command))
+        return words[1:] if len(words) > 1 and words[0] in ("&", ".") else words
+
+
+parse = lru_cache(maxsize=256)(Script)
+
+
+def core(node: Node) -> Node:
+    """The grammar wraps a value in one node for each level of precedence."""
+    while node.child_count == 1 and node.type not in _LEAVES:
+        node = node.children[0]
+    return node
+
+
+def cmdlet_name(word: str) -> str | None:
+    """The cmdlet that a word names, in lower case; None for a native program."""
+    return _ALIASES.get(word.lower()) or (word.lower() if _CMDLET.fullmatch(word) else None)
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        waiting += reversed(node.named_children)
+
+
+def outline(text: str) -> list[tuple[list[str], bool]]:
+    script = parse(text)
+    listed = []
+    for node in descendants(script.root):
+        if node.type == "flow_control_statement":
+            keyword, _, rest = script.text(node).lower().partition(" ")
+            listed += (
+                [["exit", rest.strip() or "0"]] if keyword == "exit" else [["false"]] if keyword == "throw" else []
+            )
+        elif node.type == "command" and (words := script.words(node)):
+            words = [opaque("expansion") if "$" in word else word.strip("'\"") for word in words]
+            cmdlet = cmdlet_name(words[0])
+            listed.append(words if cmdlet is None else ["false"] if cmdlet == "write-error" else ["echo"])
+    return [(argv, True) for argv in listed]

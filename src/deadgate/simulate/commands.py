@@ -1,0 +1,183 @@
+"""Finds every command in a workflow or action whose failure leaves its job green."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from deadgate import limits
+from deadgate.catalog.catalog import action_name
+from deadgate.catalog.roles import VERIFYING, Role
+from deadgate.errors import Undecided
+from deadgate.expressions.template import parse_template
+from deadgate.expressions.world import World
+from deadgate.shell.host import Guard
+from deadgate.simulate.gates import callers_of, gates_of
+from deadgate.simulate.planting import Escape, is_negated_probe, plant
+from deadgate.simulate.project import Project, remembered
+from deadgate.simulate.purpose import is_named_as_check, tools_of
+from deadgate.simulate.reach import open_scope
+from deadgate.simulate.shells import script_of
+from deadgate.simulate.situation import Situation, may_run_on_windows
+from deadgate.simulate.survey import Target, Trail, survey
+from deadgate.workflow.model import Action, Job, Step, Workflow, is_local
+
+# Under errexit, a script with none of these stops at its first failure.
+_LOSES_STATUS = re.compile(r"[|&`(]|<<|(?<![\w-])(?:!|set|trap|if|while|until|eval|source|-exec(?:dir)?)(?![\w-])")
+_STARTS_SHELL = frozenset({"bash", "sh", "dash", "ssh", "su", "nix-shell"})
+_WORD = re.compile(r"[\w.+-]+")
+_WORTH_PLANTING = VERIFYING | {Role.PUBLISH, Role.WORK, Role.SCRIPT, Role.REQUEST, Role.UNKNOWN}
+_MOST_ROUTES = 5000
+
+
+@dataclass(slots=True)
+class CommandTrials:
+    escapes: list[Escape] = field(default_factory=list)
+    # A step with a verdict whose fate could not be told, its job, and why.
+    undecided: list[tuple[Step, Job | None, str]] = field(default_factory=list)
+
+
+@remembered
+def command_trials(project: Project, unit: Workflow | Action) -> CommandTrials:
+    trials = CommandTrials()
+    workflow = unit if isinstance(unit, Workflow) else None
+    situation = Situation(project, workflow, World())
+    gates = gates_of(project, workflow) if workflow else {}
+    owners: list[Job | Action] = (
+        [job for job in unit.jobs.values() if job.key not in gates] if isinstance(unit, Workflow) else [unit]
+    )
+    for owner in owners:
+        if isinstance(owner, Job) and owner.node.text("if") in ("false", "${{ false }}"):
+            continue
+        for count, route in enumerate(_routes(project, owner.steps, ())):
+            if count > _MOST_ROUTES:
+                trials.undecided.append((route[0], None, "its actions call too many others"))
+                break
+            if _deserves_a_look(project, workflow, owner, route):
+                for each in _situations(situation, route):
+                    _try_step(each, owner, route, trials)
+    return trials
+
+
+def _routes(project: Project, steps: list[Step], above: Trail) -> Iterator[Trail]:
+    for step in steps:
+        action = project.repository.composite_action(step.uses) if is_local(step.uses) else None
+        if action is None or step in above or len(above) >= limits.CALL_DEPTH:
+            yield (*above, step)
+        else:
+            yield from _routes(project, action.steps, (*above, step))
+
+
+def _situations(alone: Situation, route: Trail) -> Iterator[Situation]:
+    """A called workflow may be handed the very command to run, so it is also played as its callers call it."""
+    yield alone
+    if alone.workflow and re.search(r"(?m)^[ \t]{0,40}\$\{\{ *inputs\.", route[-1].run):
+        for workflow, job in callers_of(alone.project, alone.workflow)[:8]:
+            caller = Situation(alone.project, workflow, World())
+            yield caller.called(job, open_scope(caller, job)) or alone
+
+
+def _deserves_a_look(project: Project, workflow: Workflow | None, owner: Job | Action, route: Trail) -> bool:
+    """A quick test that spares interpreting most steps. It may say yes in vain, but never a wrong no."""
+    step, catalog = route[-1], project.catalog
+    job = owner if isinstance(owner, Job) else None
+    tolerated = any(each.may_be_tolerated for each in route)
+    if step.uses and (name := action_name(step.uses)) not in catalog.action_scripts:
+        return tolerated or name in catalog.disarming_inputs or name in catalog.action_arguments
+    inner_job = job if len(route) == 1 else None
+    script = script_of(step, workflow, inner_job, catalog, lambda: "Windows" if job and may_run_on_windows(job) else "")
+    if script is None or script.interpreter.language in ("python", "github-script"):
+        return False
+    template = parse_template(script.text)
+    text = template.filled(["$_"] * len(template.holes)).strip() if template.holes else script.text.strip()
+    words = set(_WORD.findall(text))
+    if (
+        tolerated
+        or _may_hide_commands(project, text, words)
+        or catalog.may_be_weak(words, named=is_named_as_check(project, step.labels))
+    ):
+        return True
+    if not _LOSES_STATUS.search(text) and ("errexit" in script.interpreter.options or not re.search("[\n;]", text)):
+        return False
+    return (
+        "git" in words
+        or "!" in text
+        or any(tool.role in _WORTH_PLANTING for tool in tools_of(project, workflow, inner_job, step))
+    )
+
+
+def _may_hide_commands(project: Project, text: str, words: set[str]) -> bool:
+    if not words.isdisjoint(_STARTS_SHELL) or text.startswith("$_") or "\n$_" in text:
+        return True
+    if "/" in text and any(
+        project.repository.exists(path) for path in re.findall(r"(?m)^(?:sudo )?([\w.-]*/[\w./-]+)", text)
+    ):
+        return True
+    return (
+        "$_/" in text
+        or "ACTION_PATH" in text
+        or (project.has_sources and not words.isdisjoint(project.catalog.package_managers))
+    )
+
+
+def _matters(project: Project, target: Target, tolerated: bool) -> bool:
+    call, role = target.call, target.tool.role
+    if weakness := target.weakness:
+        needs = weakness.get("only-if")
+        if needs == "named":
+            return bool(call and not call.captured) and is_named_as_check(project, target.trail[-1].labels)
+        return needs is None or bool(
+            call and call.frames and call.frames[-1].guard in (Guard.OR, Guard.CONDITION) and not call.captured
+        )
+    if call is None:
+        return tolerated and role in VERIFYING
+    if is_negated_probe(target):
+        return True
+    if (call.fatal and not tolerated) or role not in _WORTH_PLANTING:
+        return False
+    if role in (Role.REQUEST, Role.UNKNOWN) and not is_named_as_check(project, target.trail[-1].labels):
+        guards = {frame.guard for frame in call.frames}
+        return not call.tested and {Guard.PIPE, Guard.ASSIGNMENT} <= guards
+    return True
+
+
+def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: CommandTrials) -> None:
+    project = situation.project
+    job = owner if isinstance(owner, Job) else None
+    tolerated = any(step.may_be_tolerated for step in route)
+    if len(route) > 1 and not tolerated:
+        # An action that many jobs use in the same way need be tried only once.
+        key = (
+            route[-1],
+            *(
+                step.node.map("with").text(name)
+                for step in route[:-1]
+                for name in step.node.map("with")
+                if "inputs" in route[-1].run
+            ),
+        )
+        if project.answers.get(key):
+            return
+    found, doubt = survey(situation, owner, route)
+    targets = [target for target in found if _matters(project, target, tolerated)]
+    if len(route) > 1 and not tolerated and found and not targets:
+        project.answers[key] = True
+    if (
+        doubt
+        and not any(
+            tool.role in VERIFYING
+            for tool in tools_of(project, situation.workflow, job if len(route) == 1 else None, route[-1])
+        )
+        and "parsed" not in doubt
+    ):
+        doubt = ""
+    targets.sort(key=lambda target: target.tool.role not in VERIFYING)
+    if any(target.tool.role in VERIFYING for target in targets[limits.PLANTS_PER_STEP :]):
+        doubt = f"only the first {limits.PLANTS_PER_STEP} commands that could lose their status were tried"
+    for target in targets[: limits.PLANTS_PER_STEP]:
+        try:
+            if escape := plant(situation, owner, target):
+                trials.escapes.append(escape)
+        except Undecided as error:
+            doubt = doubt or str(error) * (target.tool.role in VERIFYING)
+    if doubt:
+        trials.undecided.append((route[-1], job if len(route) == 1 else None, doubt))

@@ -1,0 +1,191 @@
+"""Which jobs are gates: jobs whose purpose is to pass judgement on others."""
+
+from enum import Enum
+
+from deadgate.catalog.catalog import words_in
+from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.settings.model import lists_job
+from deadgate.simulate.events import CALLED, events_of
+from deadgate.simulate.names import required_jobs
+from deadgate.simulate.project import Project, remembered
+from deadgate.simulate.purpose import is_named_as_follow_up, is_release, job_tools, reads_result, roles_of, verifies
+from deadgate.workflow.model import Job, Step, Workflow, references_in
+
+_GATE_WORDS = frozenset(
+    {"gate", "required", "status", "success", "successful", "succeeded", "pass", "passed", "ok", "green", "complete"}
+    | {"completed", "done", "conclusion", "all", "check", "checks", "ci", "final", "verdict", "mergeable", "finish"}
+)
+_IDLE = frozenset({Role.OUTPUT, Role.FILTER})
+_PAPERWORK = _IDLE | {Role.ASSERTION, Role.PROBE, Role.CHORE, Role.CHECKOUT, Role.GATE}
+_POLLING = frozenset({Role.POLL, Role.POLL_ALL})
+
+
+class Kind(Enum):
+    JUDGE = "tries to fail on the results of its needs"
+    IDLE = "does no work and comes last"
+    DECLARED = "is required, or listed as a gate"
+    OPAQUE = "hands the results to something that cannot be read"
+
+
+@remembered
+def precedes_merging(project: Project, workflow: Workflow) -> bool:
+    events = [event for event in events_of(workflow) if event.precedes_merging]
+    if [event.name for event in events] != [CALLED]:
+        return bool(events)
+    callers = callers_of(project, workflow)
+    return not callers or any(event.precedes_merging for caller, _ in callers for event in events_of(caller))
+
+
+@remembered
+def callers_of(project: Project, workflow: Workflow) -> list[tuple[Workflow, Job]]:
+    repository = project.repository
+    others = repository.workflows if CALLED in workflow.triggers else []
+    return [
+        (other, job)
+        for other in others
+        for job in other.jobs.values()
+        if job.uses and repository.called_workflow(job.uses) is workflow
+    ]
+
+
+@remembered
+def gates_of(project: Project, workflow: Workflow) -> dict[str, Kind]:
+    """In the order of the run."""
+    found = {}
+    for key, job in workflow.jobs.items():
+        if kind := _kind(project, workflow, job):
+            found[key] = kind
+    for key in [key for key, kind in found.items() if kind is Kind.IDLE]:
+        later = [workflow.jobs[each] for each in workflow.graph.descendants([key])]
+        if any(
+            job.key in found or not (is_named_as_follow_up(job) or is_release(project, workflow, job)) for job in later
+        ):
+            del found[key]  # a barrier that later checks wait on
+    return found
+
+
+def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
+    settings = project.settings
+    if settings.advisory and lists_job(settings.advisory, workflow.source.path, job.id):
+        return None
+    listed = bool(settings.gates) and lists_job(settings.gates, workflow.source.path, job.id)
+    if not job.needs and not listed and not any("needs" in node.value for node in job.node.templated):
+        return None
+    required = bool(job.needs) and job.key in required_jobs(project, workflow)
+    looks = _looks_at_results(job)
+    if not (listed or required or looks or _may_be_idle(job)):
+        return None
+    if not listed and _verifies_itself(project, workflow, job):
+        return None
+    roles = roles_of(project, workflow, job)
+    if looks and _judges(job, roles):
+        return Kind.JUDGE
+    if listed or (required and Role.PUBLISH not in roles and _only_follows_up(job, roles)):
+        return Kind.DECLARED
+    if not job.needs or is_named_as_follow_up(job):
+        return None
+    if (
+        _is_handed_results(job)
+        and roles & (OPAQUE | VERIFYING)
+        and not roles & {Role.NOTIFY, Role.PUBLISH, Role.REQUEST}
+    ):
+        return Kind.OPAQUE if job.condition.status_functions - {"failure"} and _is_named_as_gate(job) else None
+    return Kind.IDLE if _is_idle(project, workflow, job) and precedes_merging(project, workflow) else None
+
+
+def _is_named_as_gate(job: Job) -> bool:
+    return bool(words_in(job.labels) & (_GATE_WORDS | {"result", "results"}))
+
+
+def _only_follows_up(job: Job, roles: frozenset[Role]) -> bool:
+    """A required job with opaque work of its own is a check, unless it is set to run whatever its needs do."""
+    return not roles & OPAQUE or bool(job.condition.status_functions) or _is_handed_results(job)
+
+
+def _is_handed_results(job: Job) -> bool:
+    own = references_in(job.node.map("env").templated + job.node.map("with").templated)
+    return any(map(reads_result, own.union(*(step.references for step in job.steps))))
+
+
+def _looks_at_results(job: Job) -> bool:
+    if job.condition.status_functions - {"success"} or any(map(reads_result, job.references)):
+        return True
+    return len(job.steps) <= 4 and any(step.condition.status_functions & {"failure", "cancelled"} for step in job.steps)
+
+
+def _may_be_idle(job: Job) -> bool:
+    """A cheap test that spares parsing the scripts of most jobs."""
+    return 0 < len(job.steps) <= 4 and all(not step.uses or "harden" in step.uses for step in job.steps)
+
+
+def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
+    def is_handed(step: Step | None) -> bool:
+        shared = references_in(job.node.map("env").templated + job.node.map("with").templated)
+        return any(map(reads_result, shared | (step.references if step else set())))
+
+    # A script called `check-results` that is handed the results is not a test.
+    tools = job_tools(project, workflow, job)
+    return any(tool.role in VERIFYING and not (tool.guessed and is_handed(step)) for step, tool in tools)
+
+
+def _judges(job: Job, roles: frozenset[Role]) -> bool:
+    if Role.GATE in roles or Role.POLL_ALL in roles:
+        return True
+    if Role.ASSERTION not in roles or Role.PUBLISH in roles:
+        return False
+    steps_look = (
+        any(step.condition.status_functions - {"always"} for step in job.steps) or ("job", "status") in job.references
+    )
+    sees = _is_handed_results(job) or bool(roles & _POLLING) or steps_look
+    if not roles <= _PAPERWORK | _POLLING:
+        return sees and _is_named_as_gate(job) and not is_named_as_follow_up(job)
+    if "outputs" in job.node and not _is_named_as_gate(job):
+        return False
+    reads_outputs = any(read[0] == "needs" for step in job.steps for read in step.references)
+    if sees and job.condition.status_functions != {"failure"}:
+        return (
+            _is_named_as_gate(job)
+            or not is_named_as_follow_up(job)
+            or (_is_handed_results(job)
+            and roles <= _PAPERWORK - {Role.CHORE})
+        )
+    fails_on_condition = "failure" in job.condition.status_functions or any(map(reads_result, job.condition.references))
+    is_bare = roles <= _IDLE | {Role.ASSERTION}
+    return (
+        (fails_on_condition and is_bare) or (reads_outputs and _is_named_as_gate(job))
+    ) and not is_named_as_follow_up(job)
+
+
+def _is_idle(project: Project, workflow: Workflow, job: Job) -> bool:
+    if "outputs" in job.node or "environment" in job.node or not any(step.run for step in job.steps):
+        return False
+    if any(
+        tool.role not in _IDLE and not (tool.role is Role.CHORE and step and step.uses)
+        for step, tool in job_tools(project, workflow, job)
+    ):
+        return False
+    reports = any(read[0] == "needs" for step in job.steps for read in step.references)
+    if (
+        (reports and not _is_named_as_gate(job))
+        or (words_in(job.labels) & {"failed", "failure", "fail", "skip", "skipped"}
+        and not words_in(job.labels) & {"passed"})
+    ):
+        return False
+    above = (workflow.jobs[key] for key in workflow.graph.ancestors([job.key]))
+    return any(verifies(project, workflow, each) or roles_of(project, workflow, each) & OPAQUE for each in above)
+
+
+@remembered
+def polling_gate(project: Project) -> str:
+    """A job that waits for every check on a commit, if the repository has one."""
+    for workflow in project.repository.workflows:
+        for job in workflow.jobs.values():
+            polls = any(
+                step.uses
+                and project.catalog.action_role(step.uses) is Role.POLL_ALL
+                and not (step.input("check-name") or step.input("check-regexp"))
+                for step in job.steps
+            )
+            if polls and precedes_merging(project, workflow):
+                return f"`{job.id}` in {workflow.source.path.rpartition('/')[2]}"
+    return ""

@@ -1,0 +1,279 @@
+"""Makes one command fail, plays the rest of its job, and watches for anything that could turn red."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from deadgate.catalog.catalog import Argv, Tool, has_word
+from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.errors import Undecided
+from deadgate.expressions.template import parse_template
+from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, is_known, opaque
+from deadgate.expressions.values import ExpressionError
+from deadgate.expressions.world import World
+from deadgate.shell.host import Call, Guard, Reply
+from deadgate.simulate.environment import SUMMARY_FILE
+from deadgate.simulate.purpose import tools_of
+from deadgate.simulate.situation import Situation
+from deadgate.simulate.survey import StepStage, Target
+from deadgate.workflow.model import Action, Job, Step, references_in
+
+_OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
+_FILE = re.compile(r"[\w./-]*\w\.[a-z]{2,5}")
+_KEEPS_CHANGES = frozenset({"git add", "git commit", "git stash", "git update-index"})
+
+
+@dataclass(slots=True)
+class Trace:
+    """What a play did from the target onwards."""
+
+    green: bool = True
+    reached: bool = False
+    # Something that is not modelled has been given what the failure left behind.
+    doubt: str = ""
+    tolerated_by: Step | None = None
+    steps: list[Step] = field(default_factory=list)
+    # The later steps that look at the target's step, whether or not they then run.
+    readers: list[Step] = field(default_factory=list)
+    tools: list[Tool] = field(default_factory=list)
+    printed: list[str] = field(default_factory=list)
+    saved: dict[str, str] = field(default_factory=dict)
+    exports: dict[str, str] = field(default_factory=dict)
+    # What the target wrote was uploaded or kept in a file.
+    uploaded: bool = False
+
+
+@dataclass(slots=True)
+class Escape:
+    """A failure after which the job is still green, beside the same play without it."""
+
+    target: Target
+    owner: Job | Action
+    faulty: Trace
+    healthy: Trace
+
+
+def operands(argv: Argv) -> set[str]:
+    return {word for word in argv[1:] if not word.startswith("-")}
+
+
+def has_same_targets(first: Argv, second: Argv) -> bool:
+    one, other = operands(first), operands(second)
+    return one <= other or other <= one or "." in other
+
+
+def is_negated_probe(target: Target) -> bool:
+    """`! grep ...` on a line of its own, which is meant to stop the script on a match."""
+    frames = target.call.frames if target.call else ()
+    return target.tool.role is Role.PROBE and [frame.guard for frame in frames] == [Guard.NEGATION]
+
+
+def plant(situation: Situation, owner: Job | Action, target: Target) -> Escape | None:
+    """None if the failure can turn the job red. Raises Undecided if that cannot be told."""
+    world = situation.world
+    outer, world.facts = world.facts, dict(target.facts)
+    try:
+        return _escape(situation, world, owner, target)
+    finally:
+        world.facts = outer
+
+
+def _escape(situation: Situation, world: World, owner: Job | Action, target: Target) -> Escape | None:
+    escape = None
+    doubt = ""
+    search = world.paths(lambda: _PlantedStage(situation, owner, target, fails=True).play(), each_once=True)
+    try:
+        for trace in search:
+            if trace.reached and not trace.green:
+                return None
+            doubt = doubt or trace.doubt
+            if trace.reached and escape is None:
+                escape = Escape(target, owner, trace, _healthy(situation, owner, target))
+    finally:
+        search.close()
+    if doubt:
+        raise Undecided(doubt)
+    return escape
+
+
+def _healthy(situation: Situation, owner: Job | Action, target: Target) -> Trace:
+    try:
+        return _PlantedStage(situation, owner, target, fails=False).play()
+    except Undecided:
+        return Trace()
+
+
+class _PlantedStage(StepStage):
+    def __init__(self, situation: Situation, owner: Job | Action, target: Target, *, fails: bool) -> None:
+        super().__init__(situation, owner, target.trail)
+        self._target = target
+        self._fails = fails
+        self._trace = Trace()
+        self._stopped = False
+        self._touched = {step.id for step in target.trail if step.id}
+        self._named_files: set[str] = set()
+        self._rewrites = bool(target.weakness and target.weakness["effect"] == "rewrites")
+
+    def play(self) -> Trace:
+        steps = self.steps()
+        trace = self._trace
+        trace.green = steps.play_all()
+        trace.printed = self.log + self.files.get(SUMMARY_FILE, [])
+        trace.saved |= self.exported
+        outputs = self.owner.node.map("outputs")
+        for name in outputs if trace.green else ():
+            try:
+                text = outputs.text(name) or outputs.map(name).text("value")
+                trace.exports[name] = parse_template(text).render(steps.scope, branch=False)
+            except ExpressionError:
+                trace.green = False
+        return trace
+
+    def _tainted_files(self) -> set[str]:
+        """Files that the target wrote, or that were written on this play and may differ because of it."""
+        return self._named_files | {
+            name for name in self.files if name != SUMMARY_FILE and not name.startswith("/dev/")
+        }
+
+    def plays(self, step: Step) -> bool:
+        if step in self.route or not self._trace.reached or self._stopped:
+            return step in self.route
+        reads = any(
+            read[0] == "steps" and (len(read) < 2 or read[1] in self._touched or read[1] == "*")
+            for read in step.references
+        )
+        if reads:
+            self._trace.readers.append(step)
+        inside_reader = bool(self.trail) and self.trail[-1] not in self.route
+        if reads or inside_reader or self._mentions_leftovers(step):
+            self._touched.add(step.id)
+            return True
+        if self._target.tool.role not in VERIFYING:
+            return False
+        job = None if self.trail else self.job
+        return any(
+            self._may_notice(tool) for tool in tools_of(self.situation.project, self.situation.workflow, job, step)
+        )
+
+    def _mentions_leftovers(self, step: Step) -> bool:
+        names = [*self.exported, *(re.split(r"[/\\]", name)[-1] for name in self._tainted_files())]
+        maps = (step.node.map("with"), step.node.map("env"))
+        text = " ".join([step.run, step.node.text("if"), *(each.text(key) for each in maps for key in each)])
+        return any(name in text or not is_known(name) for name in names if name)
+
+    def _may_notice(self, tool: Tool) -> bool:
+        looks_at_tree = tool.role is Role.WORKTREE or tool.name.startswith("git diff")
+        return (
+            tool.name == self._target.tool.name or tool.role is Role.REPORT or (looks_at_tree and self._changes_files())
+        )
+
+    def _changes_files(self) -> bool:
+        return self._rewrites or self._target.tool.name.startswith(("pre-commit", "prek"))
+
+    def before(self, step: Step) -> None:
+        if self._trace.reached:
+            self._trace.steps.append(step)
+
+    def after(self, step: Step, failed: bool, tolerated: bool, outputs: dict[str, str]) -> None:
+        self._trace.saved |= outputs
+        if tolerated and step in self.route:
+            self._trace.tolerated_by = step
+        self._stopped = self._stopped or (failed and not tolerated and len(self.trail) == 1)
+
+    def _is_target(self, call: Call) -> bool:
+        planted = self._target.call
+        if planted is None or self.trail != self.route or call.chain != planted.chain:
+            return False
+        # In a loop over many things one of them fails; a retry fails every time.
+        return call.tested or not self._trace.reached or (call.argv, call.folder) == (planted.argv, planted.folder)
+
+    def _fail(self, call: Call) -> Reply:
+        self._trace.reached = True
+        pairs = zip(call.argv, call.argv[1:], strict=False)
+        values = [value for flag, value in pairs if _OUTPUT_FLAG.fullmatch(flag)] + [
+            word.partition("=")[2] for word in call.argv if word.startswith("-")
+        ]
+        self._named_files |= set(filter(_FILE.fullmatch, values))
+        if is_negated_probe(self._target):
+            return Reply(int(not self._fails))
+        if not self._fails:
+            return Reply(0, opaque(*call.argv) + "\n")
+        weakness = self._target.weakness
+        # A check explains its failure; a command that was to produce a value produces none.
+        return Reply(
+            int(weakness is None), FAULT_OUTPUT + "\n" if weakness or self._target.tool.role in VERIFYING else ""
+        )
+
+    def follow(self, call: Call, interpret: Callable[[], Reply]) -> Reply:
+        if self._is_target(call):
+            return self._fail(call)
+        planted = self._target.call
+        on_the_way = planted is not None and planted.chain[: len(call.chain)] == call.chain
+        if not on_the_way and self._trace.reached and self._is_rerun(call, self.catalog.tool(call.argv)):
+            return Reply(int(self._fails))
+        return interpret() if on_the_way else super().follow(call, interpret)
+
+    def execute(self, call: Call, tool: Tool) -> Reply:
+        if self._is_target(call):
+            return self._fail(call)
+        if not self._trace.reached:
+            return super().execute(call, tool)
+        self._trace.tools.append(tool)
+        inputs = [call.stdin, *call.argv, *(self.read(word) for word in call.argv[1:] if word in self.files)]
+        if self._fails:
+            if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):
+                return Reply(1)
+            handed = any(map(carries_fault, inputs)) or any(
+                name in word for name in self._tainted_files() for word in call.argv[1:]
+            )
+            checks = self._target.tool.role in VERIFYING
+            if checks and tool.role in OPAQUE | VERIFYING and (handed or self._is_handed_outcome()):
+                self._trace.doubt = f"`{call.argv[0]}` is given what the failed command left, and may fail on it"
+        reply = super().execute(call, tool)
+        if tool.role is Role.FILTER and not call.stdin and not any(map(_FILE.fullmatch, call.argv)):
+            return Reply(reply.status)
+        return Reply(reply.status, reply.output and opaque(reply.output, *inputs) + "\n")
+
+    def _is_handed_outcome(self) -> bool:
+        step = self.trail[-1]
+        passed = references_in(node for node in step.node.templated if node is not step.node.get("if"))
+        return step in self._trace.readers and any(read[0] == "steps" for read in passed)
+
+    def _acts_on_changes(self, call: Call, tool: Tool) -> bool:
+        """Changes that are committed or saved were the purpose; changes that are asserted against are caught."""
+        asserts = has_word(call.argv, "--exit-code") or has_word(call.argv, "--quiet")
+        return tool.name in _KEEPS_CHANGES or (tool.name.startswith("git diff") and (asserts or call.captured))
+
+    def _is_rerun(self, call: Call, tool: Tool) -> bool:
+        planted = self._target.call
+        if tool.name != self._target.tool.name or self._target.tool.role is Role.PROBE:
+            return False
+        if planted is None:
+            return True
+        on_purpose = self.trail != self.route or planted.tested or self._target.weakness is not None
+        if self._target.weakness is not None and list(call.argv) == list(planted.argv):
+            return False
+        same = has_same_targets(planted.argv, call.argv) if on_purpose else list(call.argv) == list(planted.argv)
+        return same and call.folder == planted.folder
+
+    def may_refuse(self, call: Call) -> bool:
+        return call.tested or self._trace.reached
+
+    def run_action(self, step: Step, role: Role) -> bool:
+        trace = self._trace
+        if self.trail == self.route:
+            trace.reached = True
+            return not self._fails or self._target.weakness is not None
+        trace.tools.append(Tool(role, step.uses))
+        trace.uploaded = trace.uploaded or role is Role.UPLOAD
+        if (
+            self._fails
+            and role in OPAQUE | VERIFYING
+            and self._target.tool.role in VERIFYING
+            and (self._mentions_leftovers(step) or self._is_handed_outcome())
+        ):
+            trace.doubt = f"`{step.uses.partition('@')[0]}` is given what the failed command left, and may fail on it"
+        retried = step.uses.partition("@")[0].lower() == self._target.tool.name and step in trace.readers
+        return not (
+            self._fails and (role is Role.REPORT or retried or (role is Role.WORKTREE and self._changes_files()))
+        )

@@ -1,0 +1,166 @@
+"""One run of a workflow: which jobs start, and how each ends."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from deadgate import limits
+from deadgate.catalog.roles import Role
+from deadgate.errors import Undecided
+from deadgate.expressions.evaluator import Scope
+from deadgate.expressions.template import ALWAYS_TRUE, parse_template
+from deadgate.expressions.values import ExpressionError, Lazy, Value
+from deadgate.simulate.judging import judge
+from deadgate.simulate.outputs import outputs_of
+from deadgate.simulate.purpose import reads_result, roles_of
+from deadgate.simulate.situation import Situation
+from deadgate.simulate.steps import is_tolerated
+from deadgate.workflow.model import Job, Workflow, references_in
+
+RED = frozenset({"failure", "cancelled"})
+
+
+class JobState(NamedTuple):
+    # What its dependents see, and what its own check shows. They differ under `continue-on-error`.
+    result: str
+    check: str
+    # It and all its ancestors succeeded; it or an ancestor failed. These answer `success()` and `failure()`.
+    clean: bool
+    failed: bool
+    # Set when the result is a guess, to why.
+    doubt: str = ""
+
+
+class Run:
+    def __init__(self, situation: Situation, judges: Collection[str] = ()) -> None:
+        """The steps of `judges` are always played; those of other jobs only when a fault may reach them."""
+        assert situation.workflow
+        self.situation = situation
+        self.workflow: Workflow = situation.workflow
+        self.judges = judges
+        self.states: dict[str, JobState] = {}
+        self.faults: Mapping[str, str] = {}
+        # The jobs that a fault has reached.
+        self.disturbed: set[str] = set()
+        # GitHub is reported to show a job's `if` all of its ancestors in `needs`. Nothing may rely on that.
+        self.leaks_ancestors = False
+
+    def needs_context(self, needs: Collection[str]) -> Value:
+        jobs = self.workflow.jobs
+        listed = set(needs)
+
+        def fetch(key: str) -> Value:
+            if key not in listed:
+                return None
+            result = self.states[key].result
+            return {
+                "result": result,
+                "outputs": outputs_of(self.situation, jobs[key], lambda: self.scope(jobs[key]), result),
+            }
+
+        return Lazy("needs", fetch, [jobs[key].id for key in needs])
+
+    def scope(self, job: Job, needs: Collection[str] | None = None) -> Scope:
+        def status(function: str, named: list[str]) -> bool:
+            states = [self.states[key] for key in named or job.needs if key in self.states]
+            if function == "success":
+                return all(state.clean for state in states)
+            return function == "failure" and any(state.failed for state in states)
+
+        return self.situation.job_scope(job, self.needs_context(job.needs if needs is None else needs), status)
+
+    def starts(self, job: Job) -> bool:
+        if job.condition is ALWAYS_TRUE:
+            return all(self.states[need].clean for need in job.needs)
+        visible = sorted(self.workflow.graph.ancestors([job.key])) if self.leaks_ancestors else None
+        return job.condition.holds(self.scope(job, visible))
+
+    def settle(self, job: Job, result: str, doubt: str = "") -> None:
+        seen = "success" if result == "failure" and is_tolerated(job, self.scope(job)) else result
+        above = [self.states[need] for need in job.needs if need in self.states]
+        clean = seen == "success" and all(state.clean for state in above)
+        self.states[job.key] = JobState(
+            seen, result, clean, seen == "failure" or any(state.failed for state in above), doubt
+        )
+
+    def advance(self, job: Job) -> None:
+        try:
+            if not self.starts(job):
+                self.settle(job, "skipped")
+            elif job.key in self.faults:
+                self.settle(job, self.faults[job.key])
+            else:
+                self.settle(job, *self._ending(job))
+        except ExpressionError:
+            self.settle(job, "failure")
+
+    def play(self, keys: Iterable[str] | None = None) -> "Run":
+        for key in self.workflow.jobs if keys is None else keys:
+            self.advance(self.workflow.jobs[key])
+        return self
+
+    def with_faults(self, faults: Mapping[str, str], again: Collection[str] = ()) -> "Run":
+        """This run with these jobs ending as given. Only what they can reach is played, and the jobs in `again`."""
+        run = Run(self.situation, self.judges)
+        run.states, run.faults, run.leaks_ancestors = dict(self.states), faults, self.leaks_ancestors
+        for key, before in self.states.items():
+            job = self.workflow.jobs[key]
+            if key in faults or not run.disturbed.isdisjoint(job.needs):
+                run.advance(job)
+                if run.states[key] != before or key not in faults:
+                    run.disturbed.add(key)
+            elif key in again:
+                run.advance(job)
+        return run
+
+    def _ending(self, job: Job) -> tuple[str, str]:
+        """How a job that has started ends, and why that may be wrong."""
+        disturbed = not self.disturbed.isdisjoint(job.needs)
+        if not disturbed and job.key not in self.judges:
+            return "success", ""
+        scope = self.scope(job)
+        for node in job.node.map("strategy").templated:
+            parse_template(node.value).render(scope, branch=False)  # a matrix made from a missing output is an error
+        roles = roles_of(self.situation.project, self.workflow, job)
+        if job.uses:
+            passed, doubt = self._call(job, scope)
+        elif (
+            job.key in self.judges
+            or any(map(reads_result, job.references))
+            or (Role.ASSERTION in roles and _reads_needs(job))
+        ):
+            passed, doubt = judge(self.situation, job, scope)
+        else:
+            passed, doubt = (
+                True,
+                "it reads artifacts, which a failed job may or may not leave" * (Role.DOWNLOAD in roles),
+            )
+        if passed and doubt and disturbed and not self.situation.world.guess(("passes", job)):
+            passed = False
+        return "success" if passed else "failure", doubt
+
+    def _call(self, job: Job, scope: Scope) -> tuple[bool, str]:
+        handed = any(read[0] == "needs" for read in references_in(job.node.map("with").templated))
+        inside = self.situation.called(job, scope) if self.situation.depth < limits.CALL_DEPTH else None
+        if not handed and job.key not in self.judges:
+            return True, ""
+        if inside is None or inside.workflow is None:
+            return True, f"`{job.uses.partition('@')[0]}` is handed the results" * handed
+        if inside.workflow in self.situation.callers:
+            raise Undecided("workflows call each other in a circle")
+        inner = Run(inside, inside.workflow.jobs).play()
+        states = inner.states.values()
+        return not any(state.result in RED for state in states), next(
+            (state.doubt for state in states if state.doubt), ""
+        )
+
+    def is_red(self, key: str) -> bool:
+        """Whether a job's check blocks a merge."""
+        job, state = self.workflow.jobs[key], self.states[key]
+        # When skipped, a matrix or a call reports under another name, so its required checks stay pending.
+        return state.check in RED or (
+            state.check == "skipped" and key in self.disturbed and (job.has_matrix or bool(job.uses))
+        )
+
+
+def _reads_needs(job: Job) -> bool:
+    return any(read[0] == "needs" for step in job.steps for read in step.references)

@@ -1,0 +1,214 @@
+"""Plants a fault in each job in turn, and records which checks turn red."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from deadgate import limits
+from deadgate.errors import Undecided
+from deadgate.expressions.values import ExpressionError
+from deadgate.expressions.world import Facts, World
+from deadgate.simulate.events import CALLED, MERGING, Event, events_of
+from deadgate.simulate.gates import gates_of
+from deadgate.simulate.likeness import group, signatures
+from deadgate.simulate.names import required_jobs
+from deadgate.simulate.ordinary import ordinary_run
+from deadgate.simulate.project import Project, remembered
+from deadgate.simulate.run import Run
+from deadgate.simulate.situation import Situation
+from deadgate.simulate.stage import Stage
+from deadgate.simulate.steps import job_steps
+from deadgate.workflow.model import Job, Step, Workflow
+
+FAULTS = ("failure", "cancelled")
+
+
+@dataclass(slots=True)
+class Ending:
+    """One way in which a faulted run can go."""
+
+    run: Run
+    red: frozenset[str]
+    guessed: bool
+    facts: Facts
+
+    def may_run(self, job: Job, step: Step) -> bool:
+        """Whether a step's condition can hold in this run, once its job has started."""
+        situation = self.run.situation
+        world = situation.world
+        stage = Stage(situation, job)
+        stage.ambient = True
+        steps = job_steps(stage, job, self.run.scope(job))
+        for earlier in job.steps[: job.steps.index(step)]:
+            steps.assume(earlier)
+        outer, world.facts = world.facts, self.facts
+        try:
+            return world.find(lambda: step.condition.holds(steps.scope)) is not None
+        except (Undecided, ExpressionError):
+            return True
+        finally:
+            world.facts = outer
+
+
+@dataclass(slots=True)
+class Trial:
+    event: Event
+    # The fault is planted in the first; the others would go the same way.
+    jobs: list[Job]
+    result: str
+    healthy: Run
+    endings: list[Ending] = field(default_factory=list)
+    doubt: str = ""
+
+    def escapes(self, catchers: Collection[str]) -> bool:
+        return bool(self.endings) and not self.doubt and all(ending.red.isdisjoint(catchers) for ending in self.endings)
+
+    def is_caught(self, catchers: Collection[str]) -> bool:
+        """A gate that lets the fault through only for some inputs, such as drafts, does not leak for that alone."""
+        red = [ending for ending in self.endings if not ending.red.isdisjoint(catchers)]
+        certain = len(red) == len(self.endings) or any(not ending.guessed for ending in red)
+        return bool(red) and not self.doubt and certain
+
+    def why_undecided(self, catchers: Collection[str]) -> str:
+        if self.escapes(catchers) or self.is_caught(catchers):
+            return ""
+        doubts = (state.doubt for ending in self.endings for state in ending.run.states.values())
+        return self.doubt or next(filter(None, doubts), "its verdict depends on a command that is not modelled")
+
+
+def judged_events(workflow: Workflow) -> list[Event]:
+    """The events on which a merge is decided; for a workflow with none, the one that comes nearest."""
+    events = events_of(workflow)
+    merging = [event for event in events if event.name in MERGING and event.precedes_merging]
+    return merging or [event for event in events if event.precedes_merging or event.name == CALLED][:1] or events[:1]
+
+
+class Bench:
+    """The trials of one workflow under one event."""
+
+    def __init__(
+        self,
+        project: Project,
+        workflow: Workflow,
+        event: Event,
+        watchers: Collection[str],
+        *,
+        wanted: Sequence[Job] = (),
+        also: Collection[str] = (),
+        facts: Facts | None = None,
+    ) -> None:
+        """Faults go into the jobs above the watchers and `also`. Every run starts from `facts`, and lets `wanted` run."""
+        self.project = project
+        self.workflow = workflow
+        self.event = event
+        self.watchers = frozenset(watchers)
+        self.gates = [key for key in gates_of(project, workflow) if key in self.watchers]
+        relevant = workflow.graph.ancestors(self.watchers.union(also)).union(self.watchers, also)
+        self.keys = [key for key in workflow.jobs if key in relevant]
+        self._cost = sum(1 + len(workflow.jobs[key].needs) for key in self.keys)
+        self._wanted = wanted
+        self._facts = facts
+        self._budget = limits.JOB_TRIALS
+        self.usual = self._ordinary(World(facts), [])
+
+    def _ordinary(self, world: World, wanted: list[Job]) -> Run:
+        situation = Situation(self.project, self.workflow, world, self.event)
+        gates = [self.workflow.jobs[key] for key in self.gates]
+        return ordinary_run(situation, self.keys, self.gates, [*wanted, *self._wanted, *gates])
+
+    def healthy_run(self, job: Job) -> Run | None:
+        """An ordinary run in which this job runs."""
+        run = (
+            self.usual if self.usual.states[job.key].result != "skipped" else self._ordinary(World(self._facts), [job])
+        )
+        return run if run.states[job.key].result != "skipped" else None
+
+    def trials(self, results: Collection[str] = FAULTS) -> Iterator[Trial]:
+        suspects = [key for key in self.keys if key not in self.gates]
+        for members in group(suspects, signatures(self.usual, self.watchers)):
+            jobs = [self.workflow.jobs[key] for key in members]
+            for result in results:
+                first = self.trial(jobs[0], result)
+                last = self.trial(jobs[-1], result) if len(jobs) > 1 else first
+                if first and last and _shape(first) == _shape(last):
+                    first.jobs = jobs
+                    yield first
+                else:  # the gate's verdict depends on a job's position
+                    yield from filter(None, (self.trial(job, result) for job in jobs))
+
+    def trial(self, job: Job, result: str) -> Trial | None:
+        """None if the job does not run on this event."""
+        self._budget -= self._cost
+        if self._budget < 0:
+            return Trial(self.event, [job], result, self.usual, doubt="there are too many different faults to try")
+        healthy = self.healthy_run(job)
+        if healthy is None:
+            return None
+        trial = Trial(self.event, [job], result, healthy)
+        try:
+            trial.endings = self._endings(healthy, job, result)
+            if self.gates and trial.endings and not any(ending.red for ending in trial.endings):
+                trial.endings += self._other_ordinary_endings(job, result)
+        except (Undecided, RecursionError) as doubt:
+            trial.doubt = str(doubt) if isinstance(doubt, Undecided) else "outputs are passed along too long a chain"
+        if not trial.endings:
+            trial.doubt = trial.doubt or "no run was found in which every job passes and the gate is green"
+        return trial
+
+    def _endings(self, healthy: Run, job: Job, result: str) -> list[Ending]:
+        world = healthy.situation.world
+        assumed = len(world.facts)
+
+        def play() -> Ending | None:
+            run = healthy.with_faults({job.key: result})
+            guessed = world.guessed
+            same = healthy.with_faults({}, again=self.gates) if len(world.facts) > assumed else healthy
+            already_red = {key for key in self.watchers if same.states[key].check == "failure"}
+            if already_red.intersection(run.disturbed):
+                return None  # red for another reason, so not an ordinary run
+            red = frozenset(key for key in self.watchers - already_red if run.is_red(key))
+            return Ending(run, red, guessed, world.facts)
+
+        return [ending for ending in world.paths(play) if ending]
+
+    def _other_ordinary_endings(self, job: Job, result: str) -> list[Ending]:
+        """Letting every job run may have fixed an unknown that turns the gate off. Try the gate's own unknowns first."""
+        world = World(self._facts)
+        situation = Situation(self.project, self.workflow, world, self.event)
+
+        def play() -> list[Ending]:
+            probe = Run(situation, self.gates)
+            for key in self.keys:
+                if key in self.gates:
+                    probe.advance(self.workflow.jobs[key])
+                else:
+                    probe.settle(self.workflow.jobs[key], "success")
+            if len(world.facts) == len(self._facts or ()):
+                return []
+            healthy = self._ordinary(World(world.facts), [job])
+            ran = all(
+                healthy.states[key].result != "skipped" or self.usual.states[key].result == "skipped"
+                for key in (job.key, *self.gates)
+            )
+            return self._endings(healthy, job, result) if ran and healthy.states[job.key].result != "skipped" else []
+
+        return [ending for endings in world.paths(play, each_once=True) for ending in endings]
+
+
+def _shape(trial: Trial) -> tuple[str, list[tuple[frozenset[str], bool]]]:
+    return trial.doubt, [(ending.red, ending.guessed) for ending in trial.endings]
+
+
+@remembered
+def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[Trial]]]:
+    """For each judged event, every fault above the workflow's gates and required checks."""
+    watchers = {*gates_of(project, workflow), *required_jobs(project, workflow)}
+    benches = [Bench(project, workflow, event, watchers) for event in judged_events(workflow)] if watchers else []
+    return [(bench, list(bench.trials())) for bench in benches]
+
+
+def catchers_for(project: Project, workflow: Workflow, watcher: str) -> frozenset[str]:
+    """The checks whose turning red makes up for this one staying green."""
+    required = frozenset(required_jobs(project, workflow))
+    if project.settings.required.complete and watcher in required:
+        return required
+    return required.union(gates_of(project, workflow))

@@ -1,0 +1,1 @@
+"""Questions put to the simulator, other than the rules: tables, what-ifs, the score and the required set."""
