@@ -52,5 +52,7 @@ def real(script, shell, stubs, env=None):
     (stubs / "script").write_text(script)
     command = [found, *(option.replace("{0}", "script") for option in options)]
     environment = {"PATH": f"{stubs}:/usr/bin:/bin", "LC_ALL": "C", **(env or {})}
-    done = subprocess.run(command, cwd=stubs, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60)
+    done = subprocess.run(
+        command, cwd=stubs, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60
+    )
     return Reply(done.returncode, done.stdout)

@@ -20,7 +20,13 @@ BASH_ONLY = [
 ]
 FORMS = [
     *["{a}\n{b}", "{a}; {b}", "{a} && {b}", "{a} || {b}", "{a} && {b} || {c}", "{{ {a}; }}", "( {a} )", "! {{ {a}; }}"],
-    *["{{ {a}; }} | cat", "{{ {a}; }} | {{ cat; {b}; }} >/dev/null", "! bad | {{ {a}; }}", "x=$( {a} )", 'echo "$( {a} )"'],
+    *[
+        "{{ {a}; }} | cat",
+        "{{ {a}; }} | {{ cat; {b}; }} >/dev/null",
+        "! bad | {{ {a}; }}",
+        "x=$( {a} )",
+        'echo "$( {a} )"',
+    ],
     *["if {a}; then {b}; fi", "if {a}; then {b}; else {c}; fi", "if ! ( {a} ); then {b}; elif {c}; then ok; fi"],
     *["for i in 1 2; do {a}; done", "for i in 1 2 3; do {a} && break; {b}; done", "while {a}; do {b}; break; done"],
     *["g() {{ {a}; }}; g", "h() {{ {a}; return; }}; h || {b}", "k() {{ local x=$(bad); {a}; }}; k"],
@@ -59,26 +65,69 @@ def test_statuses_agree_with_dash(stubs, shell, script):
 
 
 GATE_TESTS = [
-    *['[ "$A" = {r} ]', "[ $A != {r} ]", '[ "$A" = {r} -o "$B" = {s} ]', '[ ! "$A" = {r} -a -n "$B" ]', "test $E = {r}"],
-    *['[[ "$A" == {r} && $B != {s} ]]', "[[ ! ($A == {r} || $B == {s}) ]]", "[[ $ALL == *{r}* ]]", '[[ $ALL == "*{r}*" ]]'],
+    *[
+        '[ "$A" = {r} ]',
+        "[ $A != {r} ]",
+        '[ "$A" = {r} -o "$B" = {s} ]',
+        '[ ! "$A" = {r} -a -n "$B" ]',
+        "test $E = {r}",
+    ],
+    *[
+        '[[ "$A" == {r} && $B != {s} ]]',
+        "[[ ! ($A == {r} || $B == {s}) ]]",
+        "[[ $ALL == *{r}* ]]",
+        '[[ $ALL == "*{r}*" ]]',
+    ],
     *["[[ $A =~ ^({r}|{s})$ ]]", '[[ $ALL =~ "{r}" ]]', "[[ $A == @({r}|{s}) ]]", '[[ -z "${{ALL//{r}/}}" ]]'],
     *['echo "$ALL" | grep -q {r}', 'grep -qvE "{r}|{s}" <<< "$A"', "echo $ALL | tr ' ' '\\n' | grep -qvx {r}"],
     *['echo "$JSON" | grep -q \'"result": "{r}"\'', 'grep -q "{r}\\|{s}" <<< "$JSON"', '[ "${{ALL%% *}}" = {r} ]'],
-    *['[ "$(echo "$JSON" | grep -c {r})" -gt 0 ]', "[ \"$(printf '%s\\n' $ALL | sort -u)\" = {r} ]", "[ ${{#A}} -eq 7 ]"],
-    *['jq -e \'all(.result == "{r}")\' <<< "$JSON"', 'jq \'any(.result == "{r}")\' <<< "$JSON"', '[ "${{B:0:4}}" = fail ]'],
-    *['"$(jq \'map(.result) | index("{r}") == null\' <<< "$JSON")"', 'echo "$JSON" | jq -e \'.[] | select(.result == "{r}")\''],
-    *['[ -z "$(jq -r --arg r {r} \'to_entries[] | select(.value.result == $r) | .key\' <<< "$JSON")" ]', "(( ${{#list[@]}} > 1 ))"],
-    *['[[ " ${{list[*]}} " == *" {r} "* ]]', '[ "${{list[1]^^}}" = SUCCESS ]', "[ \"$(echo $ALL | cut -d' ' -f2)\" = {r} ]"],
+    *[
+        '[ "$(echo "$JSON" | grep -c {r})" -gt 0 ]',
+        "[ \"$(printf '%s\\n' $ALL | sort -u)\" = {r} ]",
+        "[ ${{#A}} -eq 7 ]",
+    ],
+    *[
+        'jq -e \'all(.result == "{r}")\' <<< "$JSON"',
+        'jq \'any(.result == "{r}")\' <<< "$JSON"',
+        '[ "${{B:0:4}}" = fail ]',
+    ],
+    *[
+        '"$(jq \'map(.result) | index("{r}") == null\' <<< "$JSON")"',
+        'echo "$JSON" | jq -e \'.[] | select(.result == "{r}")\'',
+    ],
+    *[
+        '[ -z "$(jq -r --arg r {r} \'to_entries[] | select(.value.result == $r) | .key\' <<< "$JSON")" ]',
+        "(( ${{#list[@]}} > 1 ))",
+    ],
+    *[
+        '[[ " ${{list[*]}} " == *" {r} "* ]]',
+        '[ "${{list[1]^^}}" = SUCCESS ]',
+        "[ \"$(echo $ALL | cut -d' ' -f2)\" = {r} ]",
+    ],
 ]
 GATE_FORMS = [
-    *["{t}", "{t} && exit 1", "{t} || exit 1", "{t} && exit 1\necho done", "! {t}\necho done", "if {t}; then exit 1; fi"],
-    *['for A in "${{list[@]}}"; do {t} || exit 1; done', "for A in $ALL; do {t}; done", "n=0; {t} || n=$((n + 1)); exit $n"],
+    *[
+        "{t}",
+        "{t} && exit 1",
+        "{t} || exit 1",
+        "{t} && exit 1\necho done",
+        "! {t}\necho done",
+        "if {t}; then exit 1; fi",
+    ],
+    *[
+        'for A in "${{list[@]}}"; do {t} || exit 1; done',
+        "for A in $ALL; do {t}; done",
+        "n=0; {t} || n=$((n + 1)); exit $n",
+    ],
     *["echo \"$ALL\" | tr ' ' '\\n' | while read -r A; do if {t}; then exit 1; fi; done"],
     *["bad=0; while read -r A B; do {t} || bad=1; done <<EOF\n$ALL\nEOF\nexit $bad"],
     *['IFS=, read -ra parts <<< "$A,$B"; for A in "${{parts[@]}}"; do {t} || exit 2; done'],
-    *['check() {{ local A=$1; {t}; }}\ncheck "$B"\ncheck "$A"', 'case "$A/$B" in success/*|*/skipped) {t};; *) exit 1;; esac'],
+    *[
+        'check() {{ local A=$1; {t}; }}\ncheck "$B"\ncheck "$A"',
+        'case "$A/$B" in success/*|*/skipped) {t};; *) exit 1;; esac',
+    ],
     *['declare -A m=([a]="$A" [b]="$B"); for k in "${{!m[@]}}"; do A=${{m[$k]}}; {t} || exit 1; done'],
-    *['for name in A B; do A=${{!name}}; {t} || exit 1; done'],
+    *["for name in A B; do A=${{!name}}; {t} || exit 1; done"],
 ]
 results = st.sampled_from(["success", "failure", "cancelled", "skipped"])
 

@@ -29,6 +29,7 @@ actions:
     actions/stale, geekyeggo/delete-artifact, codecov/codecov-action, codecov/test-results-action,
     coverallsapp/github-action, helm/chart-testing-action, release-drafter/release-drafter, test-summary/action,
     re-actors/checkout-python-sdist, fkirc/skip-duplicate-actions, tj-actions/changed-files,
+    benchmark-action/github-action-benchmark,
   ]
   checkout: [actions/checkout, taiki-e/checkout-action]
   upload: [actions/upload-artifact, github/codeql-action/upload-sarif]
@@ -64,6 +65,7 @@ actions:
   gate: [re-actors/alls-green, matrix-org/done-action]
 
 # Inputs that hold a script, and how it is run. `strict` names an input that turns on errexit.
+# `unsure`: it depends on the action's version (newer vmactions stop at the first failure), so it is a note at most.
 scripts:
   actions/github-script: {input: script, shell: "github-script {0}"}
   appleboy/ssh-action: {input: script, shell: "bash {0}", strict: script_stop, elsewhere: true}
@@ -71,7 +73,7 @@ scripts:
   nick-fields/retry: &retry {input: command, shell: "bash {0}", shell-input: shell, posix-only: true}
   nick-invision/retry: *retry
   reactivecircus/android-emulator-runner: {input: script, shell: "sh -e {0}"}
-  vmactions/freebsd-vm: &vm {input: run, shell: "sh {0}", elsewhere: true}
+  vmactions/freebsd-vm: &vm {input: run, shell: "sh {0}", elsewhere: true, unsure: true}
   vmactions/openbsd-vm: *vm
   vmactions/netbsd-vm: *vm
   vmactions/dragonflybsd-vm: *vm

@@ -110,6 +110,7 @@ class Catalog:
         )
         self.package_managers = frozenset(listed("package-managers"))
         self.interpreters = frozenset(name.lower() for name in listed("interpreters"))
+        self._extensible = frozenset(listed("extensible"))
         self.batch_files = frozenset(listed("batch-files"))
         self._informational = frozenset(listed("informational"))
         self._words = dict(by_role("words"))
@@ -160,10 +161,11 @@ class Catalog:
         asks_about_itself = not self._informational.isdisjoint(argv) or list(argv[1:]) in (["version"], ["-V"])
         listed, runner = self.commands.match(argv), self.runners.match(argv)
         if asks_about_itself and not (listed and self.weaknesses.match(argv) and "--dry-run" in argv):
-            return Tool(Role.CHORE, program)
+            return Tool(Role.OUTPUT, program)
         if runner and not (listed and listed[2] >= runner[2]):
             return self._target(runner[0], argv[runner[2] :], runner[1])
-        if listed:
+        added = program in self._extensible and len(argv) > 1 and self.role_of_name(argv[1]) is Role.VERDICT
+        if listed and not (added and listed[0] == program):
             return Tool(listed[1], listed[0].partition(" -")[0])
         own = "/" in argv[0] or "\\" in argv[0] or argv[0].endswith(_SCRIPT_ENDINGS)
         subcommand = argv[1] if len(argv) > 1 and re.fullmatch(r"[A-Za-z][\w:-]*", argv[1]) else ""

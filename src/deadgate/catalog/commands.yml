@@ -7,7 +7,7 @@ commands:
     # Python
     pytest, py.test, unittest, nose2, nosetests, trial, behave, robot, doctest, stestr, ward, tox, nox, hatch test,
     hatch fmt, mypy, dmypy, pyright, basedpyright, pyre, pytype, ty check, pyrefly check, stubtest, mypy.stubtest,
-    ruff, flake8, pylint, pyflakes, pycodestyle, pydocstyle, bandit, vulture, deptry, pip-audit, safety, black,
+    ruff, ruff check, ruff format, flake8, pylint, pyflakes, pycodestyle, pydocstyle, bandit, vulture, deptry, pip-audit, safety, black,
     isort, yapf, autopep8, autoflake, docformatter, pyupgrade, codespell, twine check, check-manifest, lint-imports,
     interrogate, coverage report --fail-under, diff-cover --fail-under, pip check, uv lock --check, uv lock --locked,
     poetry check, pre-commit run, prek run, lefthook run, manage.py test, manage.py check, django-admin test,
@@ -22,7 +22,7 @@ commands:
     go test, go vet, gotestsum, ginkgo, golangci-lint run, staticcheck, golint, revive, errcheck, gosec, govulncheck,
     gofmt, goimports, gofumpt, go fmt, go mod verify, go mod tidy -diff,
     # Rust
-    cargo test, cargo t, cargo nextest run, cargo clippy, cargo check, cargo fmt, rustfmt, cargo miri test,
+    cargo test, cargo t, cargo nextest run, cargo clippy, cargo fmt, rustfmt, cargo miri test,
     cargo miri nextest, cargo audit, cargo deny, cargo machete, cargo udeps, cargo shear, cargo semver-checks,
     cargo hack, cargo tarpaulin, cargo llvm-cov, cargo insta test, cargo fuzz run, cargo bench, cargo kani,
     cargo careful test, cargo vet, cargo mutants, cargo msrv verify, cross test, cross check, wasm-pack test,
@@ -62,7 +62,7 @@ commands:
   ]
   # A verdict too, but one that release jobs also run.
   build: [
-    go build, cargo build, cargo b, cargo doc, cargo package, cross build, cmake --build, ninja, meson compile,
+    go build, cargo build, cargo b, cargo check, cargo doc, cargo package, cross build, cmake --build, ninja, meson compile,
     msbuild, dotnet build, dotnet pack, dotnet publish, xcodebuild, swift build, cabal build, stack build, dune build,
     zig build, mix compile, bazel build, bazelisk build, nix build, nix-build, docker build, docker buildx build,
     docker buildx bake, podman build, buildah bud, cibuildwheel, uv build, poetry build, hatch build, maturin build,
@@ -134,6 +134,9 @@ runners: {
   npm run: chore, npm run-script: chore, yarn: chore, pnpm: chore, bun: chore, bun run: chore,
 }
 
+# Projects and plug-ins add subcommands to these, so one that is not listed is judged by its name.
+extensible: [cargo, dotnet]
+
 # These look a target up in the `scripts` of package.json.
 package-managers: [npm, yarn, pnpm, bun]
 
@@ -141,7 +144,7 @@ package-managers: [npm, yarn, pnpm, bun]
 words:
   chore: [
     install, setup, prepare, prep, bootstrap, init, clean, cleanup, teardown, start, stop, download, upload, cache,
-    deps, logs, dump, print, show, help, login, delete, remove, restore, save, toolchain,
+    deps, logs, dump, print, show, help, login, delete, remove, restore, save, toolchain, server, serve, daemon,
   ]
   script: [
     generate, gen, list, report, summary, summarize, summarise, collect, matrix, merge, parse, get, find, select,

@@ -114,6 +114,8 @@ def _lookup(target: Value, key: Value) -> tuple[Value, ...]:
         found = target.fetch(name)
         return () if found is None else (found,)
     if isinstance(target, dict):
+        if name in target:
+            return (target[name],)
         return tuple(value for spelling, value in target.items() if spelling.lower() == name)[:1]
     return (Unknown(f"{target.name}.{name}"),) if isinstance(target, Unknown) else ()
 

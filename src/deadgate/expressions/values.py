@@ -1,10 +1,10 @@
 """Values and GitHub's coercions between them."""
 
-import json
 import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from json.encoder import encode_basestring
 from typing import Literal, TypeAlias
 
 from deadgate import limits
@@ -47,6 +47,14 @@ class Lazy:
         self.fetch = fetch  # takes a lower-case key
         self.names = names  # None when the members cannot be listed
         self.glance = glance or fetch  # used when all members are listed at once
+
+
+class Settled(dict[str, "Value"]):
+    """An object that never changes, and so is turned into JSON only once."""
+
+    def __init__(self, **given: "Value") -> None:
+        super().__init__(given)
+        self.as_json: dict[str, str] = {}
 
 
 class Filtered(list["Value"]):
@@ -115,8 +123,12 @@ def members(value: Value) -> dict[str, Value] | None:
 
 def to_json(value: Value, indent: str = "") -> str:
     if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
+        return encode_basestring(value)
     inner = indent + "  "
+    if isinstance(value, Settled):
+        if indent not in value.as_json:
+            value.as_json[indent] = to_json(dict(value), indent)
+        return value.as_json[indent]
     if isinstance(value, list):
         return _bracketed("[", [to_json(item, inner) for item in value], "]", indent)
     if (found := members(value)) is not None:

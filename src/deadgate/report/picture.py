@@ -46,7 +46,7 @@ def mermaid(views: list[WorkflowView]) -> str:
     edges: dict[tuple[str, str], bool] = {}
     for number, view in enumerate(views):
         lines += [f'  subgraph w{number} ["{_label(view.path)}"]'] * (len(views) > 1)
-        box_of = {}
+        box_of: dict[str, str] = {}
         for position, box in enumerate(_boxes(view.jobs)):
             name, fate = f"w{number}j{position}", box[0].fate
             box_of |= {job.id: name for job in box}

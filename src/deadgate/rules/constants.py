@@ -23,9 +23,11 @@ from deadgate.findings import Finding, Level, Moment, Place
 from deadgate.rules.intent import comments_on
 from deadgate.rules.references import dangling_in
 from deadgate.rules.rule import Check, Unit, brief, listed
+from deadgate.settings.config import nearest
 from deadgate.simulate.conditions import Setting, leaves, settings_in
+from deadgate.simulate.events import EVENT_NAMES
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import is_release, step_verifies, tools_of, verifies
+from deadgate.simulate.purpose import is_release, may_verify, step_verifies, tools_of
 from deadgate.simulate.reach import guards
 from deadgate.simulate.situation import Situation
 from deadgate.workflow.model import Action, Job, Step, Workflow
@@ -82,7 +84,7 @@ def guards_a_check(project: Project, unit: Unit, job: Job | None, part: Job | St
         return step_verifies(project, workflow, job, part) or (
             asserts and any(read[0] in ("steps", "needs") for read in part.condition.references)
         )
-    return workflow is not None and verifies(project, workflow, part)
+    return workflow is not None and may_verify(project, workflow, part)
 
 
 def _examine(project: Project, unit: Unit, setting: Setting, part: Job | Step) -> Defect | None:
@@ -319,6 +321,10 @@ def _proof(setting: Setting, leaf: Expression, value: bool) -> tuple[str, str]:
         return (
             f"{name} is a string, which is compared with a boolean as a number, {always}",
             f"compare it with '{to_string(literal)}', in quotes",
+        )
+    if literal != "workflow_call" and len(values) >= len(EVENT_NAMES):
+        return f"no event is called '{literal}', {always}", "use the event's name" + nearest(
+            to_string(literal), EVENT_NAMES
         )
     if literal == "workflow_call":
         return (

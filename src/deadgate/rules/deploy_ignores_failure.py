@@ -6,11 +6,11 @@ from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import excuses, is_advisory
 from deadgate.rules.rule import Rule, listed, workflows_only
 from deadgate.rules.witness import replay_arguments, story
-from deadgate.simulate.coverage import can_run
 from deadgate.simulate.events import MERGING, events_of
 from deadgate.simulate.gates import gates_of, precedes_merging
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_release, reads_result, roles_of, tools_of, verifies
+from deadgate.simulate.reach import can_run
 from deadgate.simulate.trials import Bench, Trial
 from deadgate.workflow.model import Job, Workflow
 

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 from deadgate.expressions.unknowns import is_known
 from deadgate.findings import Finding, Moment
 from deadgate.rules.rule import Rule, workflows_only
-from deadgate.simulate.coverage import can_run
 from deadgate.simulate.events import MERGING, PULL_REQUESTS, Event, events_of
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.names import checks_of, required_jobs
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import verifies
+from deadgate.simulate.reach import can_run
 from deadgate.workflow import globs
 from deadgate.workflow.model import Job, Workflow
 

@@ -10,7 +10,7 @@ from deadgate.findings import Finding, Level, Moment, Place
 from deadgate.settings.config import nearest
 from deadgate.simulate.changes import path_filters
 from deadgate.simulate.project import Project
-from deadgate.simulate.purpose import verifies
+from deadgate.simulate.purpose import may_verify
 from deadgate.workflow import globs
 from deadgate.workflow.model import Job, Workflow
 from deadgate.workflow.nodes import Map, place_of, scalars
@@ -26,7 +26,7 @@ def _finding(
 
 
 def _level(project: Project, workflow: Workflow) -> Level:
-    return "warning" if any(verifies(project, workflow, job) for job in workflow.jobs.values()) else "note"
+    return "warning" if any(may_verify(project, workflow, job) for job in workflow.jobs.values()) else "note"
 
 
 def dead_filters(project: Project, workflow: Workflow) -> Iterator[Finding]:

@@ -9,16 +9,30 @@ from deadgate.rules.rule import Rule, listed, workflows_only
 from deadgate.simulate.coverage import ungated_checks
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.project import Project
-from deadgate.simulate.purpose import is_named_as_follow_up, roles_of, verifies
+from deadgate.simulate.purpose import is_named_as_follow_up, may_verify, roles_of
 from deadgate.workflow.model import Job, Workflow
 
 # Jobs that teams commonly keep out of a gate, because they measure rather than judge or break on outside events.
 _OFTEN_LEFT_OUT = frozenset(
-    {"coverage", "cov", "codecov", "bench", "benchmark", "benchmarks", "perf", "fuzz", "fuzzing", "size", "audit"}
+    {
+        "coverage",
+        "cov",
+        "codecov",
+        "bench",
+        "benchmark",
+        "benchmarks",
+        "perf",
+        "performance",
+        "fuzz",
+        "fuzzing",
+        "size",
+        "audit",
+    }
     | {"latest", "deny", "security", "semver", "ecosystem", "downstream", "mutants", "codeql", "links", "cache"}
 )
-# A gate that leaves out more than this share of the checks, and more than two, is selective by design.
-_MOST_FORGOTTEN = 0.25
+# As shares of the checks that a gate covers. Past either, and past a handful, it is selective by design.
+_MOST_FORGOTTEN = 0.3
+_MOST_LEFT_OUT = 0.5
 
 
 def _looks_chosen(project: Project, workflow: Workflow, gate: Job, job: Job) -> bool:
@@ -35,12 +49,18 @@ def _looks_chosen(project: Project, workflow: Workflow, gate: Job, job: Job) -> 
 
 def _is_selective(project: Project, workflow: Workflow, gate: Job, forgotten: list[Job]) -> bool:
     gates = gates_of(project, workflow)
-    covered = [job for key in workflow.graph.ancestors(gates) if verifies(project, workflow, job := workflow.jobs[key])]
+    covered = [
+        job for key in workflow.graph.ancestors(gates) if may_verify(project, workflow, job := workflow.jobs[key])
+    ]
     if not gate.needs:
         return False
-    if (len(covered) == 1 and (covered[0].has_matrix or covered[0].uses)) or (len(gates) > 1 and len(forgotten) > 1):
-        return True  # it only gives one matrix a stable name
-    return len(forgotten) > max(min(2, len(covered)), _MOST_FORGOTTEN * (len(covered) + len(forgotten)))
+    names_one_matrix = len(covered) == 1 and bool(covered[0].has_matrix or covered[0].uses)
+    if names_one_matrix or (len(gates) > 2 and len(forgotten) > 1):
+        return True
+    left_out = len(ungated_checks(project, workflow))
+    return len(forgotten) > max(min(2, len(covered)), _MOST_FORGOTTEN * len(covered)) or left_out > max(
+        3, _MOST_LEFT_OUT * len(covered)
+    )
 
 
 def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:

@@ -12,10 +12,10 @@ _LENIENT_NAMES = frozenset(
     | {"canary", "preview", "prerelease", "nightly", "beta", "upstream", "quarantine", "quarantined", "xfail", "soft"}
 )
 _LENIENT_PHRASE = re.compile(
-    r"(?i)non.?(blocking|fatal|gating)|allow(ed)?.{0,4}fail|best.effort|may fail|not required|(warn|report).only|ignor"
+    r"(?i)non.?(blocking|fatal|gating)|allow(ed)?.{0,4}fail|best.effort|may fail|not required|(warn|warning|report).only|ignor"
 )
 _EXCUSE = re.compile(
-    r"(?i)\b(not? (be )?(yet )?(required|block|gat|fail|fatal|enforc|critical|stop|care)|n.t (want|fail|block|gate|care|require|stop|break)"
+    r"(?i)\b(not? (be )?(yet )?(required|block|gat|fail|fatal|enforc|critical|stop|care)|\w+n.t (want|fail|block|gate|care|require|stop|break)"
     r"|never (fail|block)|non.?(blocking|fatal|gating|zero|required)|(allow|permit|expect|ok|okay|fine|safe|known)\w* (\w+ ){0,4}(fail|error)"
     r"|(may|might|can|could|will|sometimes|currently|still) (\w+ )?fails?|fail\w* (is|are) (\w+ )?(ok|fine|expected|allowed|tolerated|acceptable)"
     r"|optional|advisory|informational|intentional|deliberate|on purpose|best.effort|flak[ey]|experimental|unstable|tolerat|ignor(e|ing)"

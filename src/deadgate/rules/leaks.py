@@ -16,7 +16,7 @@ from deadgate.simulate.gates import Kind, gates_of, polling_gate, precedes_mergi
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_named_as_follow_up, verifies
-from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials
+from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials, is_in_force
 from deadgate.workflow.model import Job, Workflow
 
 
@@ -109,23 +109,13 @@ def _cause(project: Project, bench: Bench, trial: Trial, gate: Job) -> Cause | N
     if run.states[gate.key].result == "skipped":
         if trial.healthy.states[gate.key].result != "skipped" and trial.result == "failure":
             return Cause.SKIPPED
-        if not _runs_on_some_failure(project, bench, gate) and trial.healthy.states[gate.key].result == "skipped":
+        if not is_in_force(project, bench, gate.key):
             return Cause.SKIPPED if _is_off_in_merge_queue_only(project, bench, gate) else None
     if trial.result == "cancelled":
         return Cause.IGNORES_CANCEL
     skips_others = any(run.states[need].result == "skipped" != trial.healthy.states[need].result for need in gate.needs)
     unread = job.key in gate.needs and not (skips_others and not verifies(project, bench.workflow, job))
     return Cause.IGNORES_FAILURE if unread else Cause.HIDDEN
-
-
-def _runs_on_some_failure(project: Project, bench: Bench, gate: Job) -> bool:
-    trials = next(trials for each, trials in gate_trials(project, bench.workflow) if each is bench)
-    key = ("runs on failure", bench, gate)
-    if key not in project.answers:
-        project.answers[key] = any(
-            ending.run.states[gate.key].result != "skipped" for trial in trials for ending in trial.endings
-        )
-    return bool(project.answers[key])
 
 
 def _is_off_in_merge_queue_only(project: Project, bench: Bench, gate: Job) -> bool:
@@ -144,6 +134,8 @@ def _is_deliberate(project: Project, workflow: Workflow, gate: Job, job: Job, tr
         return False  # one cause for every job, whatever each is for
     if is_advisory(project, job) or job.may_be_tolerated or job.id in _allowed_failures(gate):
         return True
+    if len(job.steps) > 2 and all(step.may_be_tolerated for step in job.steps[:-1]):
+        return True  # it is built never to fail, and reports through an output
     comments = comments_on(gate)
     if (
         trial.result == "cancelled"
@@ -162,6 +154,18 @@ def _allowed_failures(gate: Job) -> set[str]:
     if any("${{" in text for text in given):
         return {word for text in given for word in re.findall(r"[\w-]+", text)} | set(gate.needs)
     return {name for text in given for name in listed_jobs(text)}
+
+
+def _is_caught_in_merge_queue(project: Project, workflow: Workflow, leak: Leak) -> bool:
+    catchers = catchers_for(project, workflow, leak.gate.key)
+    queued = [
+        trial
+        for bench, trials in gate_trials(project, workflow)
+        if bench.event.name == "merge_group"
+        for trial in trials
+    ]
+    caught = {(job, trial.result) for trial in queued if trial.is_caught(catchers) for job in trial.jobs}
+    return leak.cause is Cause.HIDDEN and all((job, trial.result) in caught for job, trial in leak.faults.items())
 
 
 def _is_saved_by_leaked_ancestors(leak: Leak) -> bool:
@@ -205,6 +209,9 @@ def leak_rule(cause: Cause, describe: Callable[[Leak], tuple[str, Place, str, st
             level, remarks = gate_level(
                 project, workflow, gate, "note" if leak.deliberate else "error" if plain else "warning"
             )
+            if level != "note" and _is_caught_in_merge_queue(project, workflow, leak):
+                level = "note"
+                remarks.append(Moment("on `merge_group` the gate catches this, so the merge queue still stops it"))
             if level != "note" and _is_saved_by_leaked_ancestors(leak):
                 level = "warning"
                 remarks.append(

@@ -6,11 +6,11 @@ from deadgate.findings import Finding, Moment
 from deadgate.rules.constants import Flaw, defect_rule
 from deadgate.rules.filters import dead_filters
 from deadgate.rules.rule import Rule, Unit, listed
-from deadgate.simulate.coverage import may_run
-from deadgate.simulate.events import events_of
+from deadgate.simulate.events import Event, events_of
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import roles_of, verifies
+from deadgate.simulate.reach import may_run
 from deadgate.workflow.model import Job, Workflow
 
 # Nobody watches these start, so a run with nothing in it goes unnoticed.
@@ -27,6 +27,16 @@ def _does_work(project: Project, workflow: Workflow, job: Job) -> bool:
             & (OPAQUE | {Role.PUBLISH, Role.BUILD, Role.VERDICT, Role.POLL, Role.NOTIFY})
         )
     )
+
+
+def _is_placeholder(workflow: Workflow, event: Event, idle: list[Job]) -> bool:
+    """A check of a pull request's title or labels has nothing to do in a queue, but must still report there."""
+    about_request = all(
+        any("pull_request" in read for read in job.references) or not any("checkout" in step.uses for step in job.steps)
+        for job in idle
+    )
+    comments = workflow.source.comments(1, idle[0].node.last_line).replace("merge queue", "merge_group")
+    return event.name == "merge_group" and (about_request or event.name in comments)
 
 
 def _idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
@@ -54,9 +64,7 @@ def _idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
             place = job.place_of_value("if")
             yield Finding(
                 "never-runs",
-                "note"
-                if event.name in literals or event.name in workflow.source.comments(1, job.node.last_line)
-                else "warning",
+                "note" if event.name in literals or _is_placeholder(workflow, event, idle) else "warning",
                 place,
                 job.id,
                 f"`{event}` starts the workflow, but runs no check",

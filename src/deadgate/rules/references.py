@@ -33,7 +33,7 @@ class Dangling(NamedTuple):
 def dangling_in(project: Project, unit: Unit) -> list[Dangling]:
     if isinstance(unit, Action):
         return list(_in_steps(project, unit, None, unit.steps))
-    found = []
+    found: list[Dangling] = []
     for job in unit.jobs.values():
         found += _in_steps(project, unit, job, job.steps)
         in_steps = {id(node) for step in job.steps for node in step.node.templated}

@@ -8,9 +8,10 @@ from deadgate.findings import Level, Place
 from deadgate.rules.intent import comments_on, excuses, has_lenient_name, is_advisory
 from deadgate.settings.model import lists_job
 from deadgate.shell.host import Guard
+from deadgate.simulate.commands import command_trials
 from deadgate.simulate.gates import precedes_merging
 from deadgate.simulate.names import required_jobs
-from deadgate.simulate.planting import Escape, is_negated_probe
+from deadgate.simulate.planting import Escape, Trace, is_negated_probe
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_named_as_check, roles_of, tools_of
 from deadgate.workflow.model import Job, Step, Workflow
@@ -36,6 +37,7 @@ _GATHERING = frozenset(
 _SHRUGS = re.compile(
     r"(?i)::(warning|notice)|\bwarn|continu|ignor|non.?(fatal|blocking)|expected|anyway|not (fatal|blocking)|allowed"
 )
+_NEEDS_A_BUILD = VERIFYING | OPAQUE | {Role.PUBLISH, Role.UPLOAD}
 _PASSIVE = frozenset({Role.FILTER, Role.OUTPUT, Role.CHORE, Role.PROBE, Role.WORKTREE})
 
 
@@ -45,7 +47,9 @@ def level_of(
     """`on_purpose`: the status is thrown away in so many words. None where it is not worth even a note."""
     target = escape.target
     job = escape.owner if isinstance(escape.owner, Job) else None
-    if escape.faulty.exports != escape.healthy.exports and target.tool.role in VERIFYING:
+    if escape.faulty.exports != escape.healthy.exports and (
+        target.tool.role in VERIFYING or escape.faulty.tolerated_by
+    ):
         return None  # an output tells later jobs, whose business it now is
     tries = _announces_error(escape)
     if not (tries or _is_verdict(project, workflow, escape)):
@@ -60,13 +64,13 @@ def level_of(
     return "error" if tries or required else "warning"
 
 
-def _extra_output(escape: Escape) -> str:
-    usual = set(escape.healthy.printed)
-    return "".join([line for line in escape.faulty.printed if line not in usual])
+def _extra_output(trace: Trace, other: Trace) -> str:
+    usual = set(other.printed)
+    return "".join([line for line in trace.printed if line not in usual])
 
 
 def _announces_error(escape: Escape) -> bool:
-    return "::error" in _extra_output(escape) and not escape.faulty.tolerated_by
+    return "::error" in _extra_output(escape.faulty, escape.healthy) and not escape.faulty.tolerated_by
 
 
 def _later_steps(escape: Escape) -> list[Step]:
@@ -96,7 +100,9 @@ def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> 
         return True
     if role in VERIFYING:
         # A name is weak evidence for a command that is asked a question, or for a value.
-        asked = target.tool.guessed and bool(guards & {Guard.CONDITION, Guard.ARGUMENT, Guard.ASSIGNMENT})
+        asked = target.tool.guessed and bool(
+            guards & {Guard.CONDITION, Guard.ARGUMENT, Guard.ASSIGNMENT, Guard.BACKGROUND}
+        )
         return not asked and not (role is Role.BUILD and guards & {Guard.ARGUMENT, Guard.ASSIGNMENT})
     checks = [sum(tool.role is Role.VERDICT for tool in trace.tools) for trace in (escape.faulty, escape.healthy)]
     if role is Role.SCRIPT and checks[0] == 0 < checks[1] and Guard.ARGUMENT in guards:
@@ -121,10 +127,8 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
     """Ways to red that are likely, but that the simulation cannot show."""
     target = escape.target
     job = escape.owner if isinstance(escape.owner, Job) else None
-    if target.tool.role is Role.BUILD and _later_roles(project, workflow, escape) & (
-        VERIFYING | OPAQUE | {Role.PUBLISH, Role.UPLOAD}
-    ):
-        return True  # what comes next needs what was built
+    if target.tool.role is Role.BUILD and _later_roles(project, workflow, escape) & _NEEDS_A_BUILD:
+        return True
     if (
         workflow is None
         or job is None
@@ -136,79 +140,73 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
         Role.DOWNLOAD in roles_of(project, workflow, each) for each in dependents
     ):
         return True
-    runs = sum(
-        tool.name == target.tool.name
-        for step in job.steps
-        if not step.may_be_tolerated or step in target.trail
-        for tool in tools_of(project, workflow, job, step)
+    # A lenient run beside a strict one, as in "errors stop the build, and style is advice".
+    runs = sum(tool.name == target.tool.name for step in job.steps for tool in tools_of(project, workflow, job, step))
+    lenient = sum(
+        each.owner is job and each.target.tool.name == target.tool.name
+        for each in command_trials(project, workflow).escapes
     )
-    return (
-        (bool(target.weakness)
-        and runs > 1
-        and target.tool.role is Role.VERDICT
-        and not all(tool.name == target.tool.name for tool in escape.faulty.tools[:1] or [None] if tool))
-        or (
-            bool(target.weakness)
-            and runs > 1
-            and target.weakness is not None
-            and target.weakness["effect"] == "silenced"
-        )
-    )
+    return bool(target.weakness) and runs > lenient
 
 
 def _looks_deliberate(
     project: Project, workflow: Workflow | None, escape: Escape, place: Place, on_purpose: bool
 ) -> bool:
-    target, faulty, call = escape.target, escape.faulty, escape.target.call
+    target, call = escape.target, escape.target.call
     step = target.trail[-1]
     job = escape.owner if isinstance(escape.owner, Job) else None
-    if (target.weakness or {}).get("unsure") or (
-        job and (is_advisory_job(project, job, on_purpose) or job.may_be_tolerated)
-    ):
+    if (target.weakness or {}).get("unsure") or (target.script and target.script.unsure and call and not call.errexit):
         return True
-    chosen = (
-        on_purpose
-        or bool(target.weakness)
-        or bool(call and {frame.guard for frame in call.frames} & {Guard.OR, Guard.CONDITION})
-    )
-    if not chosen:
-        return (
-            (excuses(step.source.comments(place.line, place.line))
-            and "pipefail" not in step.run)
-            or (has_lenient_name(step.labels)
-            and bool(faulty.tolerated_by))
-        )
-    if any(has_lenient_name(each.labels) or excuses(comments_on(each)) for each in target.trail):
+    if job and (job.may_be_tolerated or lists_job(project.settings.advisory, job.source.path, job.id)):
+        return True
+    guards = {frame.guard for frame in call.frames} if call else set()
+    written_out = on_purpose or bool(target.weakness)
+    if not (written_out or guards & {Guard.OR, Guard.CONDITION} or (not guards and "$?" in step.run)):
+        # Nobody loses a status in a pipe because the job is called "nightly": only a word about this line counts.
+        return excuses(step.source.comments(place.line, place.line)) and "pipefail" not in step.run
+    if _is_declared_lenient(project, escape, place, on_purpose):
         return True
     if _announces_error(escape):
         return False
-    if faulty.tolerated_by and (
-        faulty.tolerated_by.node.text("continue-on-error") != "true"
-        or faulty.tolerated_by.source.comments(*[faulty.tolerated_by.place_of_key("continue-on-error").line] * 2)
-    ):
-        return True
-    if on_purpose and step.source.comments(place.line, place.line) and place.line > step.node.line + 1:
-        return True
-    gathers = bool(words_in(step.labels) & _GATHERING) and not is_named_as_check(project, step.labels)
-    keeps_output = bool(call and call.captured and not any(frame.guard is Guard.PIPE for frame in call.frames)) and (
-        on_purpose or bool(target.weakness)
+    return _is_put_to_other_use(project, escape, written_out) or (
+        written_out and workflow is not None and not precedes_merging(project, workflow)
     )
-    if (
-        gathers
-        or keeps_output
-        or _reacts(escape)
-        or (faulty.saved != escape.healthy.saved
-        and not faulty.tolerated_by)
-        or _SHRUGS.search(_extra_output(escape))
-    ):
+
+
+def _is_declared_lenient(project: Project, escape: Escape, place: Place, on_purpose: bool) -> bool:
+    """By a name, a comment, or a switch that is set leg by leg."""
+    target, tolerant, owner = escape.target, escape.faulty.tolerated_by, escape.owner
+    step = target.trail[-1]
+    if any(has_lenient_name(each.labels) or excuses(comments_on(each)) for each in target.trail):
         return True
-    return workflow is not None and (on_purpose or bool(target.weakness)) and not precedes_merging(project, workflow)
-
-
-def is_advisory_job(project: Project, job: Job, on_purpose: bool) -> bool:
-    """A job called "nightly" may shrug a failure off, but does not lose one in a pipe on purpose."""
+    if on_purpose and isinstance(owner, Job) and (is_advisory(project, owner) or excuses(owner.header_comments)):
+        return True
+    if tolerant:
+        line = tolerant.place_of_key("continue-on-error").line
+        commented = line > tolerant.node.line and bool(tolerant.source.comments(line, line))
+        return commented or tolerant.node.text("continue-on-error") != "true"
+    if target.weakness and target.call is None and target.weakness["effect"] == "silenced":
+        return not escape.faulty.readers and "enforce" not in step.labels.lower()  # an input that says so by name
     return (
-        (is_advisory(project, job) or excuses(job.header_comments))
-        if on_purpose
-        else lists_job(project.settings.advisory, job.source.path, job.id)
+        on_purpose
+        and place.line > step.place_of_key("run").line + 1
+        and bool(step.source.comments(place.line, place.line))
     )
+
+
+def _is_put_to_other_use(project: Project, escape: Escape, written_out: bool) -> bool:
+    """The command is run for what it prints or to learn something, or its failure is dealt with short of failing."""
+    faulty, healthy, call = escape.faulty, escape.healthy, escape.target.call
+    labels = escape.target.trail[-1].labels
+    words = words_in(labels)
+    if words & {"base", "baseline"} or _reacts(escape):
+        return True
+    if _SHRUGS.search(_extra_output(faulty, healthy) + _extra_output(healthy, faulty)):
+        return True
+    if faulty.tolerated_by and faulty.readers:
+        return False
+    gathers = bool(words & _GATHERING) and not is_named_as_check(project, labels)
+    keeps_output = written_out and bool(
+        call and call.captured and all(frame.guard is not Guard.PIPE for frame in call.frames)
+    )
+    return gathers or keeps_output or (faulty.saved != healthy.saved and not faulty.tolerated_by and not faulty.readers)

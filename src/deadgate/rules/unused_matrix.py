@@ -11,6 +11,8 @@ from deadgate.workflow.matrix import legs_of
 from deadgate.workflow.model import Job, Step, Workflow, is_local, references_in
 from deadgate.workflow.nodes import place_of
 
+# An axis that only names each leg, for `include` to fill in.
+_LABELS = frozenset({"name", "label", "title", "build", "id", "config", "description"})
 _REPEATS = frozenset({"run", "runs", "attempt", "iteration", "repeat", "try", "round", "retry", "n", "i", "index"})
 
 
@@ -57,6 +59,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
             if key in job.node.map("strategy").map("matrix")
             and not any(isinstance(leg.values.get(key), float) and words_in(key) & _REPEATS for leg in legs)
         ]
+        axes = [key for key in axes if key not in _LABELS]
         if not varied:
             continue
         key = (axes or varied)[0]

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Literal
 
 from deadgate.findings import GateSummary, Unsettled
-from deadgate.rules.leaks import responsible_gates
+from deadgate.rules.leaks import leaks_of, responsible_gates
 from deadgate.rules.rule import Unit
 from deadgate.simulate.commands import command_trials
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.trials import catchers_for, gate_trials
+from deadgate.simulate.trials import catchers_for, gate_trials, is_in_force
 from deadgate.workflow.model import Job, Workflow
 
 
@@ -23,22 +23,29 @@ def doubts_of(project: Project, workflow: Workflow) -> dict[Job, dict[str, str]]
             for gate in responsible.get(trial.jobs[0].key, ()):
                 if reason := trial.why_undecided(catchers_for(project, workflow, gate.key)):
                     found[gate] |= {job.key: reason for job in trial.jobs}
+    for gate, doubts in found.items():
+        if gate.needs and not any(is_in_force(project, bench, gate.key) for bench, _ in gate_trials(project, workflow)):
+            doubts |= dict.fromkeys(gate.needs, "no run was found in which it starts")
     return found
 
 
 def escaping_jobs(project: Project, workflow: Workflow) -> dict[str, set[str]]:
     """For each gate, the jobs whose fault gets past it and every other check, deliberately or not."""
-    above = {key: workflow.graph.ancestors([key]) for key in gates_of(project, workflow)}
-    trials = [trial for _, trials in gate_trials(project, workflow) for trial in trials] if above else []
-    return {
-        gate: {
-            job.key
+    found: dict[str, set[str]] = {}
+    for gate in gates_of(project, workflow):
+        above, catchers = workflow.graph.ancestors([gate]), catchers_for(project, workflow, gate)
+        trials = [
+            trial
+            for bench, trials in gate_trials(project, workflow)
+            if is_in_force(project, bench, gate)
             for trial in trials
-            if trial.jobs[0].key in jobs and trial.escapes(catchers_for(project, workflow, gate))
-            for job in trial.jobs
+        ]
+        found[gate] = {
+            job.key for trial in trials if trial.jobs[0].key in above and trial.escapes(catchers) for job in trial.jobs
         }
-        for gate, jobs in above.items()
-    }
+    for leak in leaks_of(project, workflow):
+        found[leak.gate.key].update(job.key for job in leak.faults)
+    return found
 
 
 def gate_summaries(project: Project, workflow: Workflow) -> Iterator[GateSummary]:

@@ -4,10 +4,10 @@ from deadgate.catalog.roles import Role
 from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import comments_on
 from deadgate.rules.rule import Rule, workflows_only
-from deadgate.simulate.coverage import can_run
 from deadgate.simulate.events import Event, events_of
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import tools_of
+from deadgate.simulate.reach import can_run
 from deadgate.workflow.model import Job, Step, Workflow
 
 _CHECKED_OUT = {"pull_request_target": "the base branch", "workflow_run": "the default branch"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from deadgate.findings import Finding, Level, Place
-from deadgate.workflow.model import Action, Workflow, steps_in
-from deadgate.workflow.nodes import Scalar, last_line_of, line_of
+from deadgate.workflow.model import Action, Job, Step, Workflow, steps_in
+from deadgate.workflow.nodes import last_line_of, line_of
 from deadgate.workflow.source import Source
 
 _IGNORE = re.compile(r"(?:#|//)\s*deadgate\s*:\s*ignore\b(?:\s*\[([^\]]*)\])?", re.IGNORECASE)
@@ -57,41 +57,41 @@ def _block(source: Source, first: int) -> range:
     return range(first, last + 1)
 
 
+def _lines_of(part: Job | Step) -> range:
+    return range(part.place.line, part.node.last_line + 1)
+
+
+def _is_in_script(step: Step, line: int) -> bool:
+    script = step.node.scalar("run")
+    nested = _indent(step.source.line(line)) >= step.place_of_key("run").column
+    return script is not None and script.style == "|" and line_of(script) < line <= last_line_of(script) and nested
+
+
+def _covered_lines(unit: Workflow | Action, line: int, subject: int) -> range:
+    """`subject` is the line that the comment is about: its own, or the next that is not a comment."""
+    if line < subject <= unit.node.line:
+        return range(1, len(unit.source.lines) + 1)
+    step = next((step for _, step in steps_in(unit) if subject in _lines_of(step)), None)
+    return _lines_of(step) if step and not _is_in_script(step, line) else _block(unit.source, subject)
+
+
 def ignores_in(unit: Workflow | Action, *, audited: bool, level: Level) -> Iterator[Ignore]:
     source = unit.source
-    if "deadgate" not in source.text.lower():
-        return
-    for number, text in enumerate(source.lines, 1):
+    jobs = unit.jobs.values() if isinstance(unit, Workflow) else ()
+    for line, text in enumerate(source.lines if "deadgate" in source.text.lower() else (), 1):
         if not (found := _IGNORE.search(text)):
             continue
-        subject = number
+        subject = line
         while _is_blank(source.line(subject)) and subject < len(source.lines):
             subject += 1
-        step = next((step for _, step in steps_in(unit) if step.node.line <= subject <= step.node.last_line), None)
-        script = step.node.get("run") if step else None
-        in_script = (
-            isinstance(script, Scalar)
-            and script.style == "|"
-            and line_of(script) < number <= last_line_of(script)
-            and _indent(text) > step.place_of_key("run").column - 1
-        )  # type: ignore[union-attr]
-        jobs = unit.jobs.values() if isinstance(unit, Workflow) else ()
-        job = next((job for job in jobs if job.place.line <= subject <= job.node.last_line), None)
-        in_steps = (
-            {line for each in job.steps for line in range(each.node.line, each.node.last_line + 1)} if job else set()
-        )
-        whole_file = subject <= unit.node.line and subject != number
+        job = next((job for job in jobs if subject in _lines_of(job)), None)
         yield Ignore(
-            Place(source.path, number, found.start() + 1, len(found[0])),
-            source.line(number),
+            Place(source.path, line, found.start() + 1, len(found[0])),
+            source.line(line),
             tuple(name.strip().lower() for name in (found[1] or "").split(",")),
-            range(1, len(source.lines) + 1)
-            if whole_file
-            else range(step.node.line, step.node.last_line + 1)
-            if step and not in_script
-            else _block(source, subject),
+            _covered_lines(unit, line, subject),
             job.id if job else None,
-            frozenset(range(job.place.line, job.node.last_line + 1)) - in_steps if job else frozenset(),
+            frozenset(_lines_of(job)).difference(*map(_lines_of, job.steps)) if job else frozenset(),
             audited,
             level,
         )

@@ -23,7 +23,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sum": lambda items: sum(items),
     "json.dumps": lambda value, **_: json.dumps(value, ensure_ascii=False),
 }
-_METHODS = {
+_METHODS: dict[type, set[str]] = {
     dict: {"get", "items", "keys", "values", "pop", "setdefault"},
     list: {"append", "extend", "count", "sort"},
     set: {"add", "discard", "issubset", "issuperset", "isdisjoint", "difference", "union", "intersection"},

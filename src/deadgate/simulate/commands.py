@@ -1,7 +1,7 @@
 """Finds every command in a workflow or action whose failure leaves its job green."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from deadgate import limits
@@ -34,6 +34,7 @@ class CommandTrials:
     escapes: list[Escape] = field(default_factory=list)
     # A step with a verdict whose fate could not be told, its job, and why.
     undecided: list[tuple[Step, Job | None, str]] = field(default_factory=list)
+    quiet: set[Hashable] = field(default_factory=set)
 
 
 @remembered
@@ -124,7 +125,11 @@ def _matters(project: Project, target: Target, tolerated: bool) -> bool:
     if weakness := target.weakness:
         needs = weakness.get("only-if")
         if needs == "named":
-            return bool(call and not call.captured) and is_named_as_check(project, target.trail[-1].labels)
+            alone = sum(
+                tool.role in _WORTH_PLANTING - {Role.REQUEST}
+                for tool in tools_of(project, None, None, target.trail[-1])
+            ) <= (role is not Role.REQUEST)
+            return bool(call and not call.captured) and alone and is_named_as_check(project, target.trail[-1].labels)
         return needs is None or bool(
             call and call.frames and call.frames[-1].guard in (Guard.OR, Guard.CONDITION) and not call.captured
         )
@@ -141,36 +146,24 @@ def _matters(project: Project, target: Target, tolerated: bool) -> bool:
 
 
 def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: CommandTrials) -> None:
-    project = situation.project
-    job = owner if isinstance(owner, Job) else None
-    tolerated = any(step.may_be_tolerated for step in route)
-    if len(route) > 1 and not tolerated:
-        # An action that many jobs use in the same way need be tried only once.
-        key = (
-            route[-1],
-            *(
-                step.node.map("with").text(name)
-                for step in route[:-1]
-                for name in step.node.map("with")
-                if "inputs" in route[-1].run
-            ),
-        )
-        if project.answers.get(key):
-            return
-    found, doubt = survey(situation, owner, route)
-    targets = [target for target in found if _matters(project, target, tolerated)]
-    if len(route) > 1 and not tolerated and found and not targets:
-        project.answers[key] = True
-    if (
-        doubt
-        and not any(
-            tool.role in VERIFYING
-            for tool in tools_of(project, situation.workflow, job if len(route) == 1 else None, route[-1])
-        )
-        and "parsed" not in doubt
-    ):
+    project, step = situation.project, route[-1]
+    job = owner if isinstance(owner, Job) and len(route) == 1 else None
+    tolerated = any(each.may_be_tolerated for each in route)
+    # A step of an action that is quiet for one caller is quiet for all that give it the same inputs.
+    given = [each.node.map("with") for each in route[:-1]] if "inputs" in step.run else []
+    likeness = (step, *(inputs.text(name) for inputs in given for name in inputs))
+    if likeness in trials.quiet and not tolerated:
+        return
+    verdicts = sum(tool.role in VERIFYING for tool in tools_of(project, situation.workflow if job else None, job, step))
+    varies = job is not None and job.has_matrix and "shell" not in step.node and may_run_on_windows(job)
+    found, doubt = survey(situation, owner, route, None if varies or project.has_sources else verdicts)
+    targets = sorted(
+        (each for each in found if _matters(project, each, tolerated)), key=lambda each: each.tool.role not in VERIFYING
+    )
+    if found and not targets and len(route) > 1:
+        trials.quiet.add(likeness)
+    if not verdicts and "parsed" not in doubt:
         doubt = ""
-    targets.sort(key=lambda target: target.tool.role not in VERIFYING)
     if any(target.tool.role in VERIFYING for target in targets[limits.PLANTS_PER_STEP :]):
         doubt = f"only the first {limits.PLANTS_PER_STEP} commands that could lose their status were tried"
     for target in targets[: limits.PLANTS_PER_STEP]:
@@ -180,4 +173,4 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
         except Undecided as error:
             doubt = doubt or str(error) * (target.tool.role in VERIFYING)
     if doubt:
-        trials.undecided.append((route[-1], job if len(route) == 1 else None, doubt))
+        trials.undecided.append((step, job, doubt))

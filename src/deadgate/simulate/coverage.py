@@ -1,32 +1,14 @@
 """The checks that run beside a gate without being above it."""
 
 from deadgate.catalog.roles import Role
-from deadgate.errors import Undecided
-from deadgate.expressions.world import World
 from deadgate.simulate.events import Event
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import roles_of, verifies
-from deadgate.simulate.reach import can_start
-from deadgate.simulate.situation import Situation
-from deadgate.simulate.trials import judged_events
+from deadgate.simulate.purpose import may_verify, roles_of
+from deadgate.simulate.reach import can_run
+from deadgate.simulate.trials import gate_events
 from deadgate.workflow.model import Job, Workflow
-
-
-def can_run(project: Project, workflow: Workflow, event: Event, *jobs: Job) -> bool:
-    """Whether some run on this event starts all of these jobs."""
-    situation = Situation(project, workflow, World(), event)
-    return situation.world.attempt(lambda: all(can_start(situation, job) for job in jobs)) is not None
-
-
-def may_run(project: Project, workflow: Workflow, event: Event, job: Job) -> bool:
-    """False only where it is proven that no run on this event starts the job."""
-    situation = Situation(project, workflow, World(), event)
-    try:
-        return situation.world.find(lambda: can_start(situation, job)) is not None
-    except (Undecided, RecursionError):
-        return True
 
 
 @remembered
@@ -39,10 +21,10 @@ def ungated_checks(project: Project, workflow: Workflow) -> dict[Job, Event]:
     watched = watchers | workflow.graph.ancestors(watchers) | workflow.graph.descendants(gate.key for gate in gates)
     found = {}
     for job in workflow.jobs.values():
-        if job.key not in watched and verifies(project, workflow, job):
+        if job.key not in watched and may_verify(project, workflow, job):
             events = (
                 event
-                for event in judged_events(workflow)
+                for event in gate_events(project, workflow)
                 if any(can_run(project, workflow, event, job, gate) for gate in gates)
             )
             if event := next(events, None):

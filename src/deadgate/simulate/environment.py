@@ -8,7 +8,7 @@ from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import MARKER, is_known, marker
 from deadgate.expressions.values import Lazy, to_string
 from deadgate.shell.host import WORKSPACE
-from deadgate.workflow.nodes import Map, Node, text_of
+from deadgate.workflow.nodes import Map, Node, Scalar, text_of
 
 OUTPUT_FILE = "/github/output"
 ENV_FILE = "/github/env"
@@ -90,3 +90,10 @@ def parse_assignments(text: str) -> dict[str, str]:
         elif line:
             raise Undecided("a step writes a line to GITHUB_OUTPUT or GITHUB_ENV that is not `name=value`")
     return values
+
+
+def raise_errors(templated: list[Scalar], scope: Scope) -> None:
+    """GitHub works these out whether or not anything reads them, and an error in one fails the job."""
+    for node in templated:
+        if "fromjson" in node.value.lower():
+            parse_template(node.value).render(scope, branch=False)

@@ -108,7 +108,7 @@ def _is_handed_results(job: Job) -> bool:
 
 
 def _looks_at_results(job: Job) -> bool:
-    if job.condition.status_functions - {"success"} or any(map(reads_result, job.references)):
+    if job.condition.status_functions or any(map(reads_result, job.references)):
         return True
     return len(job.steps) <= 4 and any(step.condition.status_functions & {"failure", "cancelled"} for step in job.steps)
 
@@ -129,47 +129,44 @@ def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
 
 
 def _judges(job: Job, roles: frozenset[Role]) -> bool:
+    """Whether a job tries to fail on results or statuses, whether or not that code can be reached."""
     if Role.GATE in roles or Role.POLL_ALL in roles:
         return True
     if Role.ASSERTION not in roles or Role.PUBLISH in roles:
         return False
+    named, follows_up = _is_named_as_gate(job), is_named_as_follow_up(job)
     steps_look = (
         any(step.condition.status_functions - {"always"} for step in job.steps) or ("job", "status") in job.references
     )
     sees = _is_handed_results(job) or bool(roles & _POLLING) or steps_look
     if not roles <= _PAPERWORK | _POLLING:
-        return sees and _is_named_as_gate(job) and not is_named_as_follow_up(job)
-    if "outputs" in job.node and not _is_named_as_gate(job):
+        return sees and named and not follows_up
+    if "outputs" in job.node and not named:
         return False
-    reads_outputs = any(read[0] == "needs" for step in job.steps for read in step.references)
+    only_judges = roles <= _PAPERWORK - {Role.CHORE}
     if sees and job.condition.status_functions != {"failure"}:
-        return (
-            _is_named_as_gate(job)
-            or not is_named_as_follow_up(job)
-            or (_is_handed_results(job)
-            and roles <= _PAPERWORK - {Role.CHORE})
-        )
-    fails_on_condition = "failure" in job.condition.status_functions or any(map(reads_result, job.condition.references))
-    is_bare = roles <= _IDLE | {Role.ASSERTION}
+        return named or not follows_up or (_is_handed_results(job) and only_judges)
+    runs_to_fail = job.condition.status_functions - {"always"} or any(map(reads_result, job.condition.references))
+    reads_outputs = any(read[0] == "needs" for step in job.steps for read in step.references)
     return (
-        (fails_on_condition and is_bare) or (reads_outputs and _is_named_as_gate(job))
-    ) and not is_named_as_follow_up(job)
+        bool((runs_to_fail and roles <= _IDLE | {Role.ASSERTION, Role.CHORE}) or (reads_outputs and named))
+        and not follows_up
+    )
 
 
 def _is_idle(project: Project, workflow: Workflow, job: Job) -> bool:
-    if "outputs" in job.node or "environment" in job.node or not any(step.run for step in job.steps):
+    scripts = [step.run for step in job.steps if step.run]
+    if "outputs" in job.node or "environment" in job.node or not scripts:
         return False
-    if any(
-        tool.role not in _IDLE and not (tool.role is Role.CHORE and step and step.uses)
-        for step, tool in job_tools(project, workflow, job)
-    ):
+    tools = job_tools(project, workflow, job)
+    if any(tool.role not in _IDLE and not (tool.role is Role.CHORE and step and step.uses) for step, tool in tools):
         return False
-    reports = any(read[0] == "needs" for step in job.steps for read in step.references)
-    if (
-        (reports and not _is_named_as_gate(job))
-        or (words_in(job.labels) & {"failed", "failure", "fail", "skip", "skipped"}
-        and not words_in(job.labels) & {"passed"})
-    ):
+    reports = (
+        any(step.node.templated for step in job.steps) or sum(script.strip().count("\n") + 1 for script in scripts) > 3
+    )
+    words = words_in(job.labels)
+    announces_failure = words & {"failed", "failure", "fail", "skip", "skipped"} and "passed" not in words
+    if (reports and not _is_named_as_gate(job)) or announces_failure:
         return False
     above = (workflow.jobs[key] for key in workflow.graph.ancestors([job.key]))
     return any(verifies(project, workflow, each) or roles_of(project, workflow, each) & OPAQUE for each in above)

@@ -6,10 +6,9 @@ from deadgate.catalog.catalog import Tool
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.errors import Undecided
 from deadgate.expressions.evaluator import Scope
-from deadgate.expressions.template import parse_template
 from deadgate.expressions.values import ExpressionError
 from deadgate.shell.host import Call, Reply
-from deadgate.simulate.environment import SUMMARY_FILE
+from deadgate.simulate.environment import SUMMARY_FILE, raise_errors
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.stage import Stage
@@ -25,8 +24,7 @@ def judge(situation: Situation, job: Job, scope: Scope) -> tuple[bool, str]:
     """Whether the job's steps succeed; and if so, why they might fail all the same."""
     stage = _JudgingStage(situation, job)
     try:
-        for node in job.node.map("env").templated:
-            parse_template(node.value).render(scope, branch=False)
+        raise_errors(job.node.map("env").templated, scope)
         return job_steps(stage, job, scope).play_all(), stage.doubt
     except ExpressionError:
         return False, ""
@@ -41,18 +39,15 @@ class _JudgingStage(Stage):
         self._shared = references_in(job.node.map("env").templated)
         if situation.workflow:
             self._shared |= references_in(situation.workflow.node.map("env").templated)
+        self._shared_contexts = {read[0] for read in self._shared}
         # An earlier step has put results where any later one could find them.
         self._left_behind = False
         self._wrote = False
 
     def _is_handed_results(self) -> bool:
-        read = self._shared.union(*(step.references for step in self.trail))
-        passed_in = self.situation.depth > 0 and any(each[0] == "inputs" for each in read)
-        return (
-            self._left_behind
-            or passed_in
-            or any(each[0] == "needs" or (each[0] == "steps" and self._wrote) for each in read)
-        )
+        read = self._shared_contexts.union(*(step.contexts for step in self.trail))
+        passed_in = self.situation.depth > 0 and "inputs" in read
+        return self._left_behind or passed_in or "needs" in read or ("steps" in read and self._wrote)
 
     def _could_fetch_results(self) -> bool:
         return any(token in step.references or token in self._shared for step in self.trail for token in _TOKENS)

@@ -60,6 +60,6 @@ def outputs_of(situation: Situation, job: Job, scope: Callable[[], Scope], resul
             return None
 
     def glance(key: str) -> Value:
-        return world.peek(lambda: fetch(key), lambda: marker(f"{name}.{key}")) or ""
+        return marker(f"{name}.{key}")
 
     return Lazy(name, fetch, declared if finished else (), glance)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from deadgate.catalog.catalog import Argv, Tool, has_word
@@ -20,6 +21,11 @@ from deadgate.workflow.model import Action, Job, Step, references_in
 
 _OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
 _FILE = re.compile(r"[\w./-]*\w\.[a-z]{2,5}")
+_PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
+_ABOUT_OUTCOME = re.compile(
+    r"(?i)fail|error|panic|fatal|abort|assert|not ok|found|problem|issue|violat|pass|succe|would|warn"
+)
+_FEW_PATHS = 8
 _KEEPS_CHANGES = frozenset({"git add", "git commit", "git stash", "git update-index"})
 
 
@@ -29,6 +35,8 @@ class Trace:
 
     green: bool = True
     reached: bool = False
+    # A search found a phrase that has nothing to do with failing, so a healthy run could have gone this way too.
+    incidental: bool = False
     # Something that is not modelled has been given what the failure left behind.
     doubt: str = ""
     tolerated_by: Step | None = None
@@ -39,8 +47,6 @@ class Trace:
     printed: list[str] = field(default_factory=list)
     saved: dict[str, str] = field(default_factory=dict)
     exports: dict[str, str] = field(default_factory=dict)
-    # What the target wrote was uploaded or kept in a file.
-    uploaded: bool = False
 
 
 @dataclass(slots=True)
@@ -81,16 +87,17 @@ def plant(situation: Situation, owner: Job | Action, target: Target) -> Escape |
 def _escape(situation: Situation, world: World, owner: Job | Action, target: Target) -> Escape | None:
     escape = None
     doubt = ""
-    search = world.paths(lambda: _PlantedStage(situation, owner, target, fails=True).play(), each_once=True)
-    try:
-        for trace in search:
-            if trace.reached and not trace.green:
+    # Other work seldom gives more than a note, so it is not worth a long search.
+    most = None if target.tool.role in VERIFYING or target.weakness else _FEW_PATHS
+    with closing(
+        world.paths(lambda: _PlantedStage(situation, owner, target, fails=True).play(), each_once=True)
+    ) as search:
+        for played, trace in enumerate(search):
+            if played == most or (trace.reached and not trace.green and not trace.incidental):
                 return None
             doubt = doubt or trace.doubt
-            if trace.reached and escape is None:
+            if trace.reached and trace.green and escape is None:
                 escape = Escape(target, owner, trace, _healthy(situation, owner, target))
-    finally:
-        search.close()
     if doubt:
         raise Undecided(doubt)
     return escape
@@ -230,6 +237,15 @@ class _PlantedStage(StepStage):
             if checks and tool.role in OPAQUE | VERIFYING and (handed or self._is_handed_outcome()):
                 self._trace.doubt = f"`{call.argv[0]}` is given what the failed command left, and may fail on it"
         reply = super().execute(call, tool)
+        if (
+            tool.name == "grep"
+            and tool.role is Role.PROBE
+            and call.tested
+            and not reply.status
+            and not self._target.weakness
+        ):
+            phrases = [word for word in call.argv if _PHRASE.fullmatch(word)]
+            self._trace.incidental |= bool(phrases) and not any(map(_ABOUT_OUTCOME.search, phrases))
         if tool.role is Role.FILTER and not call.stdin and not any(map(_FILE.fullmatch, call.argv)):
             return Reply(reply.status)
         return Reply(reply.status, reply.output and opaque(reply.output, *inputs) + "\n")
@@ -265,7 +281,6 @@ class _PlantedStage(StepStage):
             trace.reached = True
             return not self._fails or self._target.weakness is not None
         trace.tools.append(Tool(role, step.uses))
-        trace.uploaded = trace.uploaded or role is Role.UPLOAD
         if (
             self._fails
             and role in OPAQUE | VERIFYING

@@ -130,10 +130,25 @@ def verifies(project: Project, workflow: Workflow, job: Job) -> bool:
     """Whether a job is a check: it tests, lints or builds, and is not a release."""
     if is_release(project, workflow, job):
         return False
-    roles = roles_of(project, workflow, job)
-    if roles & VERIFYING or (roles & OPAQUE and is_named_as_check(project, job.labels)):
+    tools = (tool for _, tool in job_tools(project, workflow, job))
+    decides = "outputs" in job.node  # a job that is asked a question, and is often called "check-something"
+    if any(tool.role in VERIFYING and not (tool.guessed and decides) for tool in tools):
         return True
-    return any(step_verifies(project, workflow, job, step) for step in job.steps) and "outputs" not in job.node
+    named = is_named_as_check(project, job.labels) or project.catalog.role_of_name(job.labels) is Role.BUILD
+    return not decides and (
+        (named and bool(roles_of(project, workflow, job) & OPAQUE))
+        or any(step_verifies(project, workflow, job, step) for step in job.steps)
+    )
+
+
+def may_verify(project: Project, workflow: Workflow, job: Job) -> bool:
+    """Whether a job is a check, or runs a script of the project that nothing says is anything else."""
+    if verifies(project, workflow, job):
+        return True
+    roles = roles_of(project, workflow, job)
+    other_ends = {Role.PUBLISH, Role.NOTIFY, Role.POLL, Role.WORKTREE}
+    unnamed = project.catalog.role_of_name(job.labels) is None and not is_named_as_follow_up(job)
+    return Role.SCRIPT in roles and not roles & other_ends and "outputs" not in job.node and unnamed
 
 
 def is_release(project: Project, workflow: Workflow, job: Job) -> bool:

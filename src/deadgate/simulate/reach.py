@@ -1,9 +1,12 @@
 """What a job's condition can see when nothing is assumed about how its needs ended."""
 
+from deadgate.errors import Undecided
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.template import ALWAYS_TRUE
 from deadgate.expressions.unknowns import marker
 from deadgate.expressions.values import ExpressionError, Lazy, Value
+from deadgate.expressions.world import World
+from deadgate.simulate.events import Event
 from deadgate.simulate.outputs import outputs_of
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.situation import Situation, open_object
@@ -70,3 +73,18 @@ def own_condition_holds(situation: Situation, job: Job) -> bool:
 
 def can_start(situation: Situation, job: Job) -> bool:
     return own_condition_holds(situation, job) and is_reached(situation, job)
+
+
+def can_run(project: Project, workflow: Workflow, event: Event, *jobs: Job) -> bool:
+    """Whether some run on this event starts all of these jobs."""
+    situation = Situation(project, workflow, World(), event)
+    return situation.world.attempt(lambda: all(can_start(situation, job) for job in jobs)) is not None
+
+
+def may_run(project: Project, workflow: Workflow, event: Event, job: Job) -> bool:
+    """False only where it is proven that no run on this event starts the job."""
+    situation = Situation(project, workflow, World(), event)
+    try:
+        return situation.world.find(lambda: can_start(situation, job)) is not None
+    except (Undecided, RecursionError):
+        return True

@@ -7,8 +7,9 @@ from deadgate import limits
 from deadgate.catalog.roles import Role
 from deadgate.errors import Undecided
 from deadgate.expressions.evaluator import Scope
-from deadgate.expressions.template import ALWAYS_TRUE, parse_template
-from deadgate.expressions.values import ExpressionError, Lazy, Value
+from deadgate.expressions.template import ALWAYS_TRUE
+from deadgate.expressions.values import ExpressionError, Lazy, Settled, Value, members
+from deadgate.simulate.environment import raise_errors
 from deadgate.simulate.judging import judge
 from deadgate.simulate.outputs import outputs_of
 from deadgate.simulate.purpose import reads_result, roles_of
@@ -38,6 +39,7 @@ class Run:
         self.workflow: Workflow = situation.workflow
         self.judges = judges
         self.states: dict[str, JobState] = {}
+        self._entries: dict[str, Settled] = {}  # what `needs` shows of each job
         self.faults: Mapping[str, str] = {}
         # The jobs that a fault has reached.
         self.disturbed: set[str] = set()
@@ -45,17 +47,17 @@ class Run:
         self.leaks_ancestors = False
 
     def needs_context(self, needs: Collection[str]) -> Value:
-        jobs = self.workflow.jobs
+        jobs, entries = self.workflow.jobs, self._entries
         listed = set(needs)
 
         def fetch(key: str) -> Value:
             if key not in listed:
                 return None
-            result = self.states[key].result
-            return {
-                "result": result,
-                "outputs": outputs_of(self.situation, jobs[key], lambda: self.scope(jobs[key]), result),
-            }
+            if key not in entries:
+                result = self.states[key].result
+                outputs = outputs_of(self.situation, jobs[key], lambda: self.scope(jobs[key]), result)
+                entries[key] = Settled(result=result, outputs=outputs)
+            return entries[key]
 
         return Lazy("needs", fetch, [jobs[key].id for key in needs])
 
@@ -75,6 +77,7 @@ class Run:
         return job.condition.holds(self.scope(job, visible))
 
     def settle(self, job: Job, result: str, doubt: str = "") -> None:
+        self._entries.pop(job.key, None)
         seen = "success" if result == "failure" and is_tolerated(job, self.scope(job)) else result
         above = [self.states[need] for need in job.needs if need in self.states]
         clean = seen == "success" and all(state.clean for state in above)
@@ -102,6 +105,9 @@ class Run:
         """This run with these jobs ending as given. Only what they can reach is played, and the jobs in `again`."""
         run = Run(self.situation, self.judges)
         run.states, run.faults, run.leaks_ancestors = dict(self.states), faults, self.leaks_ancestors
+        if not self._entries:  # made here, where every faulted run can share them
+            members(self.needs_context(self.states))
+        run._entries = dict(self._entries)
         for key, before in self.states.items():
             job = self.workflow.jobs[key]
             if key in faults or not run.disturbed.isdisjoint(job.needs):
@@ -118,8 +124,7 @@ class Run:
         if not disturbed and job.key not in self.judges:
             return "success", ""
         scope = self.scope(job)
-        for node in job.node.map("strategy").templated:
-            parse_template(node.value).render(scope, branch=False)  # a matrix made from a missing output is an error
+        raise_errors(job.node.map("strategy").templated, scope)  # such as a matrix made from a missing output
         roles = roles_of(self.situation.project, self.workflow, job)
         if job.uses:
             passed, doubt = self._call(job, scope)

@@ -20,6 +20,8 @@ class Script(NamedTuple):
     interpreter: Interpreter
     # It runs in a container or on another machine.
     elsewhere: bool = False
+    # How it is run depends on the version of the action that runs it.
+    unsure: bool = False
 
 
 def run_defaults(workflow: Workflow | None, job: Job | None) -> Map:
@@ -64,4 +66,4 @@ def script_of(
     interpreter = from_shell_key(entry["shell"], f", as {action_name(step.uses)} runs it")
     if step.input(entry.get("strict", "")) == "true":
         interpreter = interpreter._replace(options=interpreter.options | {"errexit"})
-    return Script(node, node.value, interpreter, entry.get("elsewhere", False))
+    return Script(node, node.value, interpreter, entry.get("elsewhere", False), entry.get("unsure", False))

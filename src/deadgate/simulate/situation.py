@@ -11,7 +11,7 @@ from deadgate.expressions.values import Lazy, Unknown, Value, to_json, to_string
 from deadgate.expressions.world import World
 from deadgate.simulate.events import CALLED, Event, events_of, github_context
 from deadgate.simulate.project import Project
-from deadgate.workflow.matrix import legs_of
+from deadgate.workflow.matrix import legs_by_value, legs_of
 from deadgate.workflow.model import Job, Step, Workflow
 from deadgate.workflow.nodes import EMPTY, Map, text_of, value_of
 
@@ -93,21 +93,17 @@ class Situation:
 
     def _matrix(self, job: Job) -> Value:
         """The leg is narrowed one key at a time, so that only the keys that are read are branched on."""
+        world = self.world
 
         def fetch(key: str) -> Value:
             legs = legs_of(job)
             if legs is None:
                 return Unknown(f"{job.id}.matrix.{key}")
-            live = self.world.facts.get(("legs", job), legs)
-            groups: dict[str, list[object]] = {}
-            for leg in live:
-                value = leg.values.get(key)
-                groups.setdefault(value if isinstance(value, str) else "\0" + to_json(value), []).append(leg)
-            chosen = list(groups.values())[self.world.choose(("leg", job, key, len(live), *groups), len(groups))]
+            live = world.facts.get(("legs", job)) or range(len(legs))
+            groups = legs_by_value(job, key, live)
             if len(groups) > 1:
-                self.world.facts["legs", job] = live = chosen
-            found: Value = live[0].values.get(key)
-            return found
+                world.facts["legs", job] = live = groups[world.choose(("leg", job, key, live), len(groups))]
+            return legs[live[0]].values.get(key)
 
         return Lazy(f"{job.id}.matrix", fetch)
 

@@ -158,8 +158,8 @@ class Steps:
         outer = stage.trail
         stage.trail = (*outer, step)
         try:
-            for node in step.node.map("env").templated if stage.judges_results else ():
-                parse_template(node.value).render(scope, branch=False)  # an error here fails even a skipped step
+            if stage.judges_results:
+                environment.raise_errors(step.node.map("env").templated, scope)
             if not step.condition.holds(scope):
                 return SKIPPED
             stage.knows_all_outputs = True

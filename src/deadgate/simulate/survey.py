@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from deadgate.catalog.catalog import Entry, Tool, action_name
@@ -23,6 +23,7 @@ from deadgate.workflow.model import Action, Job, Step
 
 # A step, after the steps of composite actions that lead to it.
 Trail = tuple[Step, ...]
+_FEW_PATHS = 2
 _OWN_VALUES = frozenset({"matrix", "inputs", "env", "steps"})
 
 
@@ -115,7 +116,7 @@ class _SurveyStage(StepStage):
             )
 
     def execute(self, call: Call, tool: Tool) -> Reply:
-        if call.chain not in self._found:
+        if call.chain not in self._found and tool.role is not Role.OUTPUT:
 
             def is_set(name: str) -> bool:
                 return call.environ(name) != self.unknown_variable(name)
@@ -155,8 +156,11 @@ class _SurveyStage(StepStage):
         return None
 
 
-def survey(situation: Situation, owner: Job | Action, route: Trail) -> tuple[list[Target], str]:
-    """The targets in a step, and why there may be more."""
+def survey(situation: Situation, owner: Job | Action, route: Trail, verdicts: int | None) -> tuple[list[Target], str]:
+    """The targets in a step, and why there may be more.
+
+    `verdicts` is how many the script is known to hold; once they are found, a few more branches are enough.
+    """
     found: dict[str, _Found] = {}
     doubts = []
 
@@ -166,17 +170,27 @@ def survey(situation: Situation, owner: Job | Action, route: Trail) -> tuple[lis
         except Undecided as doubt:
             doubts.append(str(doubt))
 
-    with suppress(Undecided):  # what was found within the budget is still there
-        for _ in situation.world.paths(play, each_once=True):
-            pass
-    return [target for targets in found.values() for target in targets.values()], doubts[0] if doubts else ""
+    def targets() -> list[Target]:
+        return [target for each in found.values() for target in each.values()]
+
+    with suppress(Undecided), closing(situation.world.paths(play, each_once=True)) as search:
+        for played, _ in enumerate(search, 1):
+            seen = targets()
+            if (
+                seen
+                and verdicts is not None
+                and played >= _FEW_PATHS
+                and sum(each.tool.role in VERIFYING for each in seen) >= verdicts
+            ):
+                break
+    return targets(), doubts[0] if doubts else ""
 
 
 def values_of_output(situation: Situation, job: Job | None, step: Step, key: str) -> tuple[str, ...]:
     """("true", "false") if a script writes just those two to an output; otherwise nothing."""
     if job is None or step not in job.steps or not re.search(r"(?s)true.*false|false.*true", step.run[:20_000]):
         return ()
-    written = set()
+    written: set[str] = set()
 
     class Branching(StepStage):
         def execute(self, call: Call, tool: Tool) -> Reply:

@@ -13,6 +13,7 @@ from deadgate.simulate.likeness import group, signatures
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.ordinary import ordinary_run
 from deadgate.simulate.project import Project, remembered
+from deadgate.simulate.reach import can_run
 from deadgate.simulate.run import Run
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.stage import Stage
@@ -80,6 +81,16 @@ def judged_events(workflow: Workflow) -> list[Event]:
     events = events_of(workflow)
     merging = [event for event in events if event.name in MERGING and event.precedes_merging]
     return merging or [event for event in events if event.precedes_merging or event.name == CALLED][:1] or events[:1]
+
+
+@remembered
+def gate_events(project: Project, workflow: Workflow) -> list[Event]:
+    """The judged events; and for a gate that runs on none of them, as one for a merge bot, an event on which it does."""
+    events = judged_events(workflow)
+    for gate in (workflow.jobs[key] for key in gates_of(project, workflow)):
+        if not any(can_run(project, workflow, event, gate) for event in events):
+            events += [event for event in events_of(workflow) if can_run(project, workflow, event, gate)][:1]
+    return events
 
 
 class Bench:
@@ -202,8 +213,18 @@ def _shape(trial: Trial) -> tuple[str, list[tuple[frozenset[str], bool]]]:
 def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[Trial]]]:
     """For each judged event, every fault above the workflow's gates and required checks."""
     watchers = {*gates_of(project, workflow), *required_jobs(project, workflow)}
-    benches = [Bench(project, workflow, event, watchers) for event in judged_events(workflow)] if watchers else []
+    benches = (
+        [Bench(project, workflow, event, watchers) for event in gate_events(project, workflow)] if watchers else []
+    )
     return [(bench, list(bench.trials())) for bench in benches]
+
+
+@remembered
+def is_in_force(project: Project, bench: Bench, gate: str) -> bool:
+    """Whether a gate ever runs on this event, in the ordinary run or after some fault."""
+    trials = next(trials for each, trials in gate_trials(project, bench.workflow) if each is bench)
+    runs = [bench.usual, *(ending.run for trial in trials for ending in trial.endings)]
+    return any(run.states[gate].result != "skipped" for run in runs)
 
 
 def catchers_for(project: Project, workflow: Workflow, watcher: str) -> frozenset[str]:

@@ -135,7 +135,8 @@ class _Builder:
         node.line = start.start_mark.line + 1
         # A block mapping ends where the next thing starts, which is on a later line unless the file ends first.
         end = event.end_mark
-        node.last_line = max(node.line, end.line + node.flow)
+        ends_file = end.column > 0 and end.index >= len(self._source.text)
+        node.last_line = max(node.line, end.line + (node.flow or ends_file))
         return node
 
 

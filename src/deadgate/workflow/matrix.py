@@ -81,3 +81,13 @@ def legs_of(job: Job) -> list[Leg] | None:
 
 def _listed(values: Value) -> list[Value]:
     return values if isinstance(values, list) else [values]
+
+
+@lru_cache(maxsize=1024)
+def legs_by_value(job: Job, key: str, positions: range | tuple[int, ...]) -> list[tuple[int, ...]]:
+    """These legs, grouped by what they give one key."""
+    legs = legs_of(job) or []
+    groups: dict[str, list[int]] = {}
+    for position in positions:
+        groups.setdefault(repr(legs[position].values.get(key)), []).append(position)
+    return [tuple(group) for group in groups.values()]

@@ -58,6 +58,10 @@ class Step(Part):
     def references(self) -> set[Reference]:
         return references_in(self.node.templated).union(self.condition.references)
 
+    @cached_property
+    def contexts(self) -> set[str]:
+        return {read[0] for read in self.references}
+
     @property
     def title(self) -> str:
         return self.node.text("name") or self.node.text("id") or self.uses or self.run.strip().partition("\n")[0][:60]

@@ -212,7 +212,8 @@ class _Program:
 
     def _on_unary_expression(self, node: Node) -> Any:
         value = self._known(_field(node, "argument"))
-        return {"!": lambda: not is_true(value), "-": lambda: -value}[text(_field(node, "operator"))]()
+        symbol = text(_field(node, "operator"))
+        return not is_true(value) if symbol == "!" else _NUMERIC[symbol](0, value)
 
     def _on_binary_expression(self, node: Node) -> Any:
         symbol, left = text(_field(node, "operator")), self._known(_field(node, "left"))

@@ -130,6 +130,12 @@ class _Session:
     def _word(self, text: str) -> str:
         return "".join([single or self._interpolated(double or bare) for single, double, bare in _QUOTED.findall(text)])
 
+    def _arguments(self, word: str) -> list[str]:
+        """An array gives one argument for each of its items."""
+        if re.fullmatch(r"[$@]\w+", word):
+            return [as_text(item) for item in as_list(self._read(word[1:]))]
+        return [self._word(word)]
+
     def _array_expression(self, node: Node) -> list[Any]:
         return [item for child in node.named_children for item in as_list(self.value(child))]
 
@@ -265,7 +271,9 @@ class _Session:
         self._run_substitutions(node)
         written = self.script.words(node)
         kept = next((written[:position] for position, word in enumerate(written) if word in (">", ">>")), written)
-        argv = [self._word(word) for word in kept if not re.match(r"[\d*]>", word)] or [opaque("command")]
+        argv = [each for word in kept if not re.match(r"[\d*]>", word) for each in self._arguments(word)] or [
+            opaque("command")
+        ]
         cmdlet = cmdlet_name(argv[0])
         if argv[0].lower() in self._functions or cmdlet == "invoke-expression" or argv[0].lower().endswith(".ps1"):
             # Code that is not followed may run programs of its own, or act on the last one's failure.
