@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 
 from deadgate.catalog.catalog import built_in
 from deadgate.errors import Undecided
@@ -47,7 +48,7 @@ def install_stubs(folder):
 
 def real(script, shell, stubs, env=None):
     program, *options = shell.split()
-    found = shutil.which(program)
+    found = sys.executable if program == "python3" else shutil.which(program)
     assert found, f"these tests compare with the real {program}; install it"
     (stubs / "script").write_text(script)
     command = [found, *(option.replace("{0}", "script") for option in options)]

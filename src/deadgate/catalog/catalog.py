@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -21,6 +21,7 @@ _DECORATION = re.compile(r"\.(?:exe|cmd|bat|phar)$|@[\w.^~-]+$|(?<=python)[\d.]+
 _SCRIPT_ENDINGS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".bash")
 
 
+@lru_cache(maxsize=4096)
 def program_of(word: str) -> str:
     """`./bin/Pytest.exe` and `pytest@8` are both `pytest`."""
     if word.isalpha() and word.islower():
@@ -28,8 +29,9 @@ def program_of(word: str) -> str:
     return _DECORATION.sub("", word.replace("\\", "/").rpartition("/")[2]).lower()
 
 
-def words_in(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
+@lru_cache(maxsize=4096)
+def words_in(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in _WORD.findall(name))
 
 
 def has_word(argv: Argv, wanted: str) -> bool:
@@ -119,13 +121,17 @@ class Catalog:
         self.disarming_inputs: dict[str, Entry] = mapped("disarming-inputs")
         self.action_arguments: dict[str, Entry] = mapped("arguments")
         self.publishing_inputs: dict[str, str] = mapped("publishing-inputs")
+        # For each word, the sets of other words with which it makes a command that matters.
+        self._weighty: dict[str, list[set[str]]] = {}
+        self._action_roles: dict[str, Role] = {}
         self._tools: dict[tuple[str, ...], Tool] = {}
 
     def role_of_name(self, name: str) -> Role | None:
-        roles = {self._words.get(word) for word in words_in(name)}
-        if "check" in words_in(name) and "format" in words_in(name):
+        words = words_in(name)
+        if "check" in words and "format" in words:
             return Role.VERDICT
-        return next((role for role in _NAME_PRECEDENCE if role in roles), None)
+        roles = set(map(self._words.get, words))
+        return next(filter(roles.__contains__, _NAME_PRECEDENCE), None)
 
     def promises_check(self, name: str) -> bool:
         return any(self._words.get(word) is Role.VERDICT for word in words_in(name))
@@ -140,14 +146,31 @@ class Catalog:
                     return True
         return False
 
+    def may_matter(self, words: set[str]) -> bool:
+        """A quick test on a script's words: could any command in it be more than housekeeping?"""
+        for word in words:
+            if word not in self._weighty:
+                program = program_of(word)
+                listed = self.commands.by_program.get(program, ())
+                open_ended = program in self.runners.by_program or program in self.interpreters
+                by_name = word.endswith(_SCRIPT_ENDINGS) or (
+                    not listed and word != "test" and self.role_of_name(word) is Role.VERDICT
+                )
+                self._weighty[word] = (
+                    [set()] if open_ended or by_name else [set(rest) for _, rest, role in listed if role in _WEIGHTY]
+                )
+        return any(rest <= words for word in words for rest in self._weighty[word])
+
     def lists_action(self, uses: str) -> bool:
         return action_name(uses) in self._actions
 
     def action_role(self, uses: str) -> Role:
-        name = action_name(uses)
-        listed = self._actions.get(name) or self._actions.get("/".join(name.split("/")[:2]))
-        guessed = listed or self.role_of_name(name.partition("/")[2])
-        return Role.UNKNOWN if guessed in (None, Role.SCRIPT) else guessed or Role.UNKNOWN
+        if uses not in self._action_roles:
+            name = action_name(uses)
+            listed = self._actions.get(name) or self._actions.get("/".join(name.split("/")[:2]))
+            role = listed or self.role_of_name(name.partition("/")[2]) or Role.UNKNOWN
+            self._action_roles[uses] = Role.UNKNOWN if role is Role.SCRIPT else role
+        return self._action_roles[uses]
 
     def tool(self, argv: Argv) -> Tool:
         """What a command is, once its launchers are taken off."""
@@ -188,6 +211,7 @@ class Catalog:
         return Tool(role, " ".join([runner, *targets]), guessed=role is not Role.VERDICT)
 
 
+_WEIGHTY = (Role.VERDICT, Role.BUILD, Role.PUBLISH, Role.WORK)
 _NAME_PRECEDENCE = (Role.CHORE, Role.SCRIPT, Role.VERDICT, Role.PUBLISH, Role.BUILD)
 # After one of these a runner takes a folder, a file or a package, not a target.
 _PLACE_FLAGS = frozenset(

@@ -67,7 +67,7 @@ commands:
     zig build, mix compile, bazel build, bazelisk build, nix build, nix-build, docker build, docker buildx build,
     docker buildx bake, podman build, buildah bud, cibuildwheel, uv build, poetry build, hatch build, maturin build,
     pyproject-build, build, sphinx-build, mkdocs build, mdbook build, webpack, vite build, next build, ng build,
-    flutter build, wasm-pack build, javac, gcc, g++, clang, clang++, rustc,
+    flutter build, wasm-pack build, javac, gcc, g++, clang, clang++,
   ]
   publish: [
     npm publish, yarn publish, yarn npm publish, pnpm publish, bun publish, changeset publish, lerna publish,
@@ -89,7 +89,7 @@ commands:
   request: [curl, wget, http, nc, grpcurl]
   # A question: either answer is normal.
   probe: [
-    grep, egrep, fgrep, rg, diff, cmp, which, hash, type, pgrep, jq -e, jq -er, jq -re, jq --exit-status, yq -e, git diff --quiet, git diff-index,
+    grep, egrep, fgrep, rg, diff, cmp, which, hash, type, pgrep, jq -e, jq -er, jq -re, jq -ne, jq -en, jq -ce, jq -ec, jq --exit-status, yq -e, git diff --quiet, git diff-index,
     git diff-files, git grep, git ls-files --error-unmatch, git merge-base --is-ancestor, git rev-parse --verify,
     git cat-file -e, git show-ref, git ls-remote --exit-code, awk, gawk, perl,
   ]
@@ -111,8 +111,8 @@ commands:
     npm, npm ci, npm install, npm i, yarn install, yarn add, yarn config, yarn cache, pnpm install, pnpm i, pnpm add,
     pnpm store, pnpm config, bun install, composer install, composer update, composer require, composer config,
     coverage, cmake, meson, terraform, tofu, mise, xcrun, security, aws, az, gcloud, ruff clean, tox list, tox -l,
-    tox -a, tox --notest, nox -l, nox --install-only, cargo llvm-cov show-env, cargo llvm-cov clean, rustc --print,
-    rustc -vV, xcodebuild -list, xcodebuild -showsdks, xcodebuild -showBuildSettings, xcodebuild -showdestinations,
+    tox -a, tox --notest, nox -l, nox --install-only, cargo llvm-cov show-env, cargo llvm-cov clean, rustc, cd, venv,
+    pnpm ls, pnpm list, xcodebuild -list, xcodebuild -showsdks, xcodebuild -showBuildSettings, xcodebuild -showdestinations,
     xcodebuild -downloadPlatform, xcodebuild -runFirstLaunch, xcodebuild -resolvePackageDependencies, vitest list,
     phpstan clear-result-cache, gcc -dumpversion, gcc -dumpmachine, gcc -v, gcc -E, clang -v, clang -E,
   ]
@@ -243,7 +243,7 @@ interpreters: [python, pypy, py, node, tsx, ts-node, ruby, php, Rscript, julia, 
 batch-files: [npm, npx, yarn, pnpm, mvn, mvnw, gradle, gradlew, ant, sbt, conda, bundle, rake, composer, flutter, az]
 
 # With one of these, a command only prints something about itself.
-informational: [--version, -version, --help, --list, -list, --list-tests, --collect-only, --co, --show-config,
+informational: [--version, -version, --help, --list, -list, --listenvs, --list-tests, --collect-only, --co, --show-config,
   --print-config, --showConfig, --listTests, --show-only, --dry-run]
 
 # Ways to call a tool so that it finds a defect and still exits 0.

@@ -84,6 +84,8 @@ def _launched(words: Argv, launcher: Entry) -> Argv:
             if not operands:
                 position += 1
                 break
+        elif "operands" in launcher and not operands:
+            break
         elif word.startswith("-"):
             switches = launcher.get("switches")
             takes_value = word not in switches and "=" not in word if switches else word in launcher.get("values", ())

@@ -16,8 +16,9 @@ _SHARE_BYTES = 600_000
 
 
 def tune_collector() -> None:
-    """Checking allocates millions of small objects and frees few until a repository is done."""
-    gc.set_threshold(200_000, 5, 5)
+    """Plays leave short-lived cycles, which are cheap to collect young; a repository's nodes live long."""
+    gc.freeze()
+    gc.set_threshold(3000, 150, 20)
 
 
 def _size(target: Target, path: str) -> int:
@@ -70,7 +71,6 @@ def _pooled(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import active_children
 
-    gc.freeze()
     pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
     try:
         for task, future in [(task, pool.submit(work, task)) for task in tasks]:

@@ -52,6 +52,8 @@ class Scope:
             target = self.evaluate(node.target)
             if node.key is None:
                 return _spread(target)
+            if type(target) is Lazy and node.name:
+                return target.fetch(node.name)
             key = node.key.value if isinstance(node.key, Constant) else self.evaluate(node.key)
             return self._index(target, key)
         if isinstance(node, Constant):

@@ -52,7 +52,7 @@ def _from_json(world: World, source: Value) -> Value:
         parsed: Value = json.loads(text, parse_int=float, strict=False)
     except (ValueError, RecursionError):
         if not is_known(text):
-            return Unknown(name_of(text) if MARKER.fullmatch(text) else f"fromJSON({readable(text)})")
+            return Unknown(f"fromJSON({name_of(text) if MARKER.fullmatch(text) else readable(text)})")
         if "'" in text or text.lstrip()[:1] in ("[", "{"):
             raise Undecided("fromJSON() is given text that only a lenient parser may accept") from None
         raise ExpressionError("evaluation", "fromJSON() is given text that is not JSON") from None

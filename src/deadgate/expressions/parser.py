@@ -59,7 +59,7 @@ class _Builder:
         return Operation("!", tuple(operands))
 
     def member(self, parts: tuple[Expression, str]) -> Expression:
-        return Index(parts[0], Constant(str(parts[1])))
+        return Index(parts[0], Constant(str(parts[1])), parts[1].lower())
 
     def index(self, parts: list[Expression]) -> Expression:
         return Index(parts[0], parts[1])

@@ -21,6 +21,7 @@ class Context:
 class Index:
     target: "Expression"
     key: "Expression | None"  # None is the filter `*`
+    name: str = ""  # the key in lower case, when it is written as `.name`
 
 
 @dataclass(slots=True, eq=False)

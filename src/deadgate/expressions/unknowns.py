@@ -10,15 +10,18 @@ from functools import lru_cache
 
 _SHIFT = 0xF0000
 _END = "\U000ffffd"
+_HIDE = {code: _SHIFT + code for code in range(128)}
+_SHOW = {hidden: code for code, hidden in _HIDE.items()}
+_ESCAPED = r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})"
 _FIELD = "\x1f"
 _NUMERIC = "#"
 _OPAQUE = "~"
 _FAULTY = "\x1e"
-MARKER = re.compile(f"[\U000f0000-\U000ffffc]*{_END}")
+MARKER = re.compile(f"[\U000f0000-\U000f007f]*{_END}")
 
 
 def _encode(text: str) -> str:
-    return "".join([chr(_SHIFT + min(ord(character), 0xFFFC)) for character in text])
+    return text.encode("ascii", "backslashreplace").decode().translate(_HIDE)
 
 
 _OPAQUE_SIGN = _encode(_OPAQUE)
@@ -60,7 +63,9 @@ def carries_fault(text: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _fields(mark: str) -> list[str]:
-    return "".join([chr(ord(character) - _SHIFT) for character in mark[:-1]]).split(_FIELD)
+    return re.sub(_ESCAPED, lambda found: chr(int(found[0][2:], 16) % 0x110000), mark[:-1].translate(_SHOW)).split(
+        _FIELD
+    )
 
 
 def options_of(mark: str) -> tuple[str, ...]:

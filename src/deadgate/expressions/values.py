@@ -105,7 +105,7 @@ def is_truthy(value: Value, world: World) -> bool:
     if value is None or isinstance(value, bool):
         return bool(value)
     if isinstance(value, str):
-        return not world.test("equals", value, "")
+        return bool(value) if value.isascii() else not world.test("equals", value, "")
     if isinstance(value, float):
         return value != 0 and not math.isnan(value)
     if isinstance(value, Unknown):

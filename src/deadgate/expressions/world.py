@@ -7,6 +7,7 @@ changing one answer at a time, so no interpreter has to fork its own state.
 import re
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from deadgate import limits
@@ -25,11 +26,14 @@ RELATIONS: dict[str, Callable[[str, str], bool]] = {
 }
 
 
+@lru_cache(maxsize=4096)
+def _fold_foreign(text: str) -> str:
+    return "".join([c if len(up := c.upper()) > 1 or up.isascii() != c.isascii() else up for c in text])
+
+
 def fold(text: str) -> str:
     """Upper case as .NET compares it: one character for one, and nothing foreign turns into ASCII."""
-    if text.isascii():
-        return text.upper()
-    return "".join([c if len(up := c.upper()) > 1 or up.isascii() != c.isascii() else up for c in text])
+    return text.upper() if text.isascii() else _fold_foreign(text)
 
 
 class WouldBranch(Exception):
@@ -167,6 +171,8 @@ class World:
 
     def test(self, relation: str, text: str, literal: str) -> bool:
         """Whether `text` stands in the relation to `literal`, ignoring case, consistently with earlier answers."""
+        if text.isascii() and literal.isascii():
+            return RELATIONS[relation](text.upper(), literal.upper())
         text, literal = self.resolve(text), self.resolve(literal)
         if is_known(text):
             if is_known(literal):

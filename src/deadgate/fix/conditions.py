@@ -11,16 +11,12 @@ from deadgate.findings import Finding
 from deadgate.fix.edits import Edit, insert, replace_scalar
 from deadgate.rules.rule import Unit
 from deadgate.simulate.project import Project
-from deadgate.workflow.model import Part, Workflow, steps_in
+from deadgate.workflow.model import conditions_in
 from deadgate.workflow.nodes import line_of
 
 
 def brace_edits(_: Project, unit: Unit, finding: Finding) -> Iterator[list[Edit]]:
-    parts: list[Part] = [
-        *(unit.jobs.values() if isinstance(unit, Workflow) else ()),
-        *(step for _, step in steps_in(unit)),
-    ]
-    for part in parts:
+    for _owner, part in conditions_in(unit):
         node = part.node.scalar("if")
         if not node or part.place_of_value("if") != finding.place:
             continue

@@ -12,19 +12,19 @@ RULE = Rule(
     """Text outside `${{ }}` turns a condition into a string, which is true. Outputs are strings, so `'false'` is true
     too. A boolean never equals `'true'`, and a string never equals `true`. A plain `if: false` is not reported.""",
     """
-    on: [push, pull_request]
+    on: pull_request
     jobs:
       test:
-        if: ${{ github.event_name }} == 'push'
+        if: ${{ github.base_ref }} == 'main'
         runs-on: ubuntu-latest
         steps:
           - run: make test
     """,
     """
-    on: [push, pull_request]
+    on: pull_request
     jobs:
       test:
-        if: github.event_name == 'push'
+        if: github.base_ref == 'main'
         runs-on: ubuntu-latest
         steps:
           - run: make test

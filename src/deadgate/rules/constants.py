@@ -24,14 +24,17 @@ from deadgate.rules.intent import comments_on
 from deadgate.rules.references import dangling_in
 from deadgate.rules.rule import Check, Unit, brief, listed
 from deadgate.settings.config import nearest
-from deadgate.simulate.conditions import Setting, leaves, settings_in
+from deadgate.simulate.conditions import Setting, leaves
 from deadgate.simulate.events import EVENT_NAMES
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_release, may_verify, step_verifies, tools_of
 from deadgate.simulate.reach import guards
 from deadgate.simulate.situation import Situation
-from deadgate.workflow.model import Action, Job, Step, Workflow
+from deadgate.workflow.model import Action, Job, Step, Workflow, conditions_in
 from deadgate.workflow.nodes import place_of
+
+_NEVER_A_STRING = "is a boolean, which never equals a string"
+_SAME_IN_EVERY_JOB = frozenset({"github", "inputs", "vars", "env"})
 
 
 class Flaw(Enum):
@@ -69,11 +72,19 @@ class _Fixed:
 @remembered
 def defects_in(project: Project, unit: Unit) -> list[Defect]:
     broken = {each.part for each in dangling_in(project, unit) if each.in_condition}
+    situation = Situation(project, unit if isinstance(unit, Workflow) else None, World())
     found = []
-    for setting in settings_in(project, unit):
-        part = setting.step or setting.job
-        if part and part not in broken and (defect := _examine(project, unit, setting, part)):
-            found.append(defect)
+    sound = set()  # one condition is often written many times over
+    for owner, part in conditions_in(unit):
+        step = part if isinstance(part, Step) else None
+        local = any(read[0] not in _SAME_IN_EVERY_JOB for read in part.condition.references)
+        guarded = isinstance(owner, Job) and bool(owner.needs or (step and "if" in owner.node))
+        likeness = (part.condition, step is None, owner if local or guarded else None)
+        if part not in broken and likeness not in sound:
+            if defect := _examine(project, unit, Setting(situation, owner, step), part):
+                found.append(defect)
+            else:
+                sound.add(likeness)
     return found + (list(_dead_fallbacks(project, unit)) if isinstance(unit, Workflow) else [])
 
 
@@ -149,12 +160,7 @@ def _examine(project: Project, unit: Unit, setting: Setting, part: Job | Step) -
             wrong.advice,
             wrong.node,
         )
-    if (
-        whole is True
-        and not fixed
-        and not condition.status_functions
-        and setting.constant(condition.expression, loose=True)
-    ):
+    if whole is True and not condition.status_functions and setting.constant(condition.expression, loose=True):
         return defect(
             Flaw.CONSTANT,
             "warning",
@@ -263,18 +269,34 @@ def _is_belt_and_braces(found: _Fixed, operands: list[Expression], fixed: list[_
     )
 
 
+def _is_plainly_open(leaf: Expression) -> bool:
+    """A comparison of free text with a string needs no search."""
+    if not (isinstance(leaf, Operation) and leaf.name in ("==", "!=") and isinstance(leaf.operands[0], Index)):
+        return False
+    other, read = leaf.operands[1], next(references(leaf), ("",))
+    if not (isinstance(other, Constant) and isinstance(other.value, str)) or "*" in read:
+        return False
+    is_step_flag = read[0] == "steps" and read[2:3] == ("outputs",) and other.value == "true"
+    return (
+        is_step_flag or read[0] in ("env", "vars") or read[1:] in (("repository",), ("repository_owner",), ("actor",))
+    )
+
+
 def _fixed(setting: Setting, leaf: Expression) -> _Fixed | None:
     if isinstance(leaf, Index) and _is_flag_as_text(setting, leaf):
         proof = f"`{unparse(leaf)}` is text, and 'false' is a non-empty string, so this is true for both values"
         return _Fixed(leaf, True, True, proof, "compare it with `== 'true'`")
-    value = setting.constant(leaf)
+    value = None if _is_plainly_open(leaf) else setting.constant(leaf)
     if value is None:
         return None
-    inherent = setting.constant(leaf, loose=True) == value and not _only_stale_choice(setting, leaf)
-    return _Fixed(leaf, value, inherent, *_proof(setting, leaf, value))
+    proof, advice = _proof(setting, leaf, value)
+    inherent = _NEVER_A_STRING in proof or (
+        setting.constant(leaf, loose=True) == value and not _only_stale_choice(leaf)
+    )
+    return _Fixed(leaf, value, inherent, proof, advice)
 
 
-def _only_stale_choice(setting: Setting, leaf: Expression) -> bool:
+def _only_stale_choice(leaf: Expression) -> bool:
     """A comparison with an output or a choice that this workflow happens never to give."""
     reads = list(references(leaf))
     compares_text = any(
@@ -316,7 +338,7 @@ def _proof(setting: Setting, leaf: Expression, value: bool) -> tuple[str, str]:
     values = [_shown(each) for each in setting.values(subject)]
     name = f"`{brief(unparse(subject))}`"
     if "a boolean" in values and isinstance(literal, str):
-        return f"{name} is a boolean, which never equals a string, {always}", "test it directly, without the comparison"
+        return f"{name} {_NEVER_A_STRING}, {always}", "test it directly, without the comparison"
     if isinstance(literal, bool):
         return (
             f"{name} is a string, which is compared with a boolean as a number, {always}",

@@ -88,7 +88,7 @@ def _beside_tests(project: Project, workflow: Workflow, release: Job) -> Finding
         return None
     related |= workflow.graph.descendants([release.key])
     for job in workflow.jobs.values():
-        if job.key not in related and _is_test(project, workflow, job):
+        if job.key not in related and not job.needs and _is_test(project, workflow, job):
             for event in (event for event in events_of(workflow) if can_run(project, workflow, event, job, release)):
                 witness = (
                     Moment(f"`{job.id}` fails on {event}", job.place),

@@ -45,7 +45,8 @@ def comments_on(part: Job | Step) -> str:
         and part.source.line(last).find("#") <= _indent(part)
     ):
         last -= 1
-    return part.source.comments(part.place.line, last)
+    in_script = re.findall(r"(?m)^ {0,40}#(.*)", part.run) if isinstance(part, Step) else []
+    return "\n".join([part.source.comments(part.place.line, last), *in_script])
 
 
 def _indent(part: Job | Step) -> int:

@@ -16,7 +16,7 @@ from deadgate.simulate.gates import Kind, gates_of, polling_gate, precedes_mergi
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_named_as_follow_up, verifies
-from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials, is_in_force
+from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials
 from deadgate.workflow.model import Job, Workflow
 
 
@@ -109,7 +109,7 @@ def _cause(project: Project, bench: Bench, trial: Trial, gate: Job) -> Cause | N
     if run.states[gate.key].result == "skipped":
         if trial.healthy.states[gate.key].result != "skipped" and trial.result == "failure":
             return Cause.SKIPPED
-        if not is_in_force(project, bench, gate.key):
+        if gate.key not in bench.in_force:
             return Cause.SKIPPED if _is_off_in_merge_queue_only(project, bench, gate) else None
     if trial.result == "cancelled":
         return Cause.IGNORES_CANCEL
@@ -209,6 +209,9 @@ def leak_rule(cause: Cause, describe: Callable[[Leak], tuple[str, Place, str, st
             level, remarks = gate_level(
                 project, workflow, gate, "note" if leak.deliberate else "error" if plain else "warning"
             )
+            if level != "note" and not trial.event.precedes_merging:
+                level = "note"
+                remarks.append(Moment("the gate does not run before a merge"))
             if level != "note" and _is_caught_in_merge_queue(project, workflow, leak):
                 level = "note"
                 remarks.append(Moment("on `merge_group` the gate catches this, so the merge queue still stops it"))

@@ -146,7 +146,7 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
         each.owner is job and each.target.tool.name == target.tool.name
         for each in command_trials(project, workflow).escapes
     )
-    return bool(target.weakness) and runs > lenient
+    return bool(target.weakness) and target.tool.role is Role.VERDICT and runs > lenient
 
 
 def _looks_deliberate(
@@ -186,7 +186,9 @@ def _is_declared_lenient(project: Project, escape: Escape, place: Place, on_purp
         commented = line > tolerant.node.line and bool(tolerant.source.comments(line, line))
         return commented or tolerant.node.text("continue-on-error") != "true"
     if target.weakness and target.call is None and target.weakness["effect"] == "silenced":
-        return not escape.faulty.readers and "enforce" not in step.labels.lower()  # an input that says so by name
+        return not any(
+            reader.run for reader in escape.faulty.readers
+        )  # an input that says so by name, and no step to raise it
     return (
         on_purpose
         and place.line > step.place_of_key("run").line + 1

@@ -9,7 +9,7 @@ from deadgate.rules.rule import Unit
 from deadgate.simulate.commands import command_trials
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.trials import catchers_for, gate_trials, is_in_force
+from deadgate.simulate.trials import catchers_for, gate_trials
 from deadgate.workflow.model import Job, Workflow
 
 
@@ -24,7 +24,7 @@ def doubts_of(project: Project, workflow: Workflow) -> dict[Job, dict[str, str]]
                 if reason := trial.why_undecided(catchers_for(project, workflow, gate.key)):
                     found[gate] |= {job.key: reason for job in trial.jobs}
     for gate, doubts in found.items():
-        if gate.needs and not any(is_in_force(project, bench, gate.key) for bench, _ in gate_trials(project, workflow)):
+        if gate.needs and not any(gate.key in bench.in_force for bench, _ in gate_trials(project, workflow)):
             doubts |= dict.fromkeys(gate.needs, "no run was found in which it starts")
     return found
 
@@ -35,10 +35,7 @@ def escaping_jobs(project: Project, workflow: Workflow) -> dict[str, set[str]]:
     for gate in gates_of(project, workflow):
         above, catchers = workflow.graph.ancestors([gate]), catchers_for(project, workflow, gate)
         trials = [
-            trial
-            for bench, trials in gate_trials(project, workflow)
-            if is_in_force(project, bench, gate)
-            for trial in trials
+            trial for bench, trials in gate_trials(project, workflow) if gate in bench.in_force for trial in trials
         ]
         found[gate] = {
             job.key for trial in trials if trial.jobs[0].key in above and trial.escapes(catchers) for job in trial.jobs

@@ -44,7 +44,8 @@ def _statements(script: str) -> Iterator[tuple[int, str]]:
 
 
 def outline(script: str) -> list[tuple[list[str], bool]]:
-    parts = [part for _, line in _statements(script) for part in re.split(r"[&|]", line)]
+    lines = [guarded[8] if (guarded := _IF.fullmatch(line)) else line for _, line in _statements(script)]
+    parts = [part.strip("( )") for line in lines for part in re.split(r"[&|]", line)]
     listed = [[word.strip('"') for word in part.split() if word.lower() not in ("call", "/b")] for part in parts]
     return [(argv, True) for argv in listed if argv]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from deadgate import limits
-from deadgate.catalog.catalog import Catalog, Tool
+from deadgate.catalog.catalog import Argv, Catalog, Tool
 from deadgate.catalog.launchers import command_for_each, unwrap
 from deadgate.catalog.roles import Role
 from deadgate.errors import Undecided
@@ -13,7 +13,7 @@ from deadgate.shell.bash.builtins import BUILTINS
 from deadgate.shell.bash.syntax import DECLARATIONS
 from deadgate.shell.invocation import POSIX, language_of, split_options
 
-_UNREADABLE = Tool(Role.UNKNOWN, "a script that is not understood")
+UNREADABLE = Tool(Role.UNKNOWN, "a script that is not understood")
 _PREFIXES = frozenset({"time", "exec", "command"})
 
 
@@ -37,25 +37,38 @@ def tools_in(language: str, script: str, catalog: Catalog, depth: int = 0) -> It
     try:
         commands = _commands(language, script) if depth < limits.SCRIPT_NESTING else []
     except (Undecided, RecursionError):
-        yield _UNREADABLE
+        yield UNREADABLE
         return
     for words, decisive in commands:
         argv = unwrap(words[1:] if words[0] in _PREFIXES and words[1:] else words, catalog).argv
-        name = argv[0]
-        if name in ("exit", "return", "false", "test", "[") or (len(argv) == 1 and MARKER.fullmatch(name)):
-            fails = decisive and list(argv[1:]) != ["0"] and (name not in ("exit", "return") or len(argv) > 1)
-            yield Tool(Role.ASSERTION if fails else Role.OUTPUT, name)
-        elif name in BUILTINS or name in DECLARATIONS:
-            yield Tool(Role.SCRIPT if name in ("source", ".", "eval") else Role.OUTPUT, name)
-        elif (inner := language_of(name)) in POSIX and (operands := split_options(argv[1:])[1]):
-            if split_options(argv[1:])[0].get("c"):
-                yield from tools_in(inner, operands[0], catalog, depth + 1)
-            else:
-                yield catalog.tool([f"./{operands[0]}", *operands[1:]])
-        elif inner == "python" and list(argv[1:2]) == ["-c"] and len(argv) > 2:
-            yield from tools_in(inner, argv[2], catalog, depth + 1)
-        elif passed := command_for_each(argv):
-            yield catalog.tool(unwrap(passed, catalog).argv)
+        if inline := _inline_script(argv):
+            yield from tools_in(*inline, catalog, depth + 1)
         else:
-            tool = catalog.tool(argv)
-            yield tool._replace(role=Role.ASSERTION) if tool.role is Role.PROBE and decisive else tool
+            yield _tool(argv, catalog, decisive)
+
+
+def _inline_script(argv: Argv) -> tuple[str, str] | None:
+    language = language_of(argv[0])
+    if argv[0] == "trap" and len(argv) > 2:
+        return "bash", argv[1]
+    if language in POSIX:
+        options, operands = split_options(argv[1:])
+        return (language, operands[0]) if options.get("c") and operands else None
+    return (language, argv[2]) if language == "python" and len(argv) > 2 and argv[1] == "-c" else None
+
+
+def _tool(argv: Argv, catalog: Catalog, decisive: bool) -> Tool:
+    name = argv[0]
+    if name in ("exit", "return"):
+        return Tool(Role.ASSERTION if list(argv[1:]) not in ([], ["0"]) else Role.OUTPUT, name)
+    if name in ("false", "test", "[") or (len(argv) == 1 and MARKER.fullmatch(name)):
+        return Tool(Role.ASSERTION if decisive else Role.OUTPUT, name)
+    if name in BUILTINS or name in DECLARATIONS:
+        return Tool(Role.SCRIPT if name in ("source", ".", "eval") else Role.OUTPUT, name)
+    if language_of(name) in POSIX and (operands := split_options(argv[1:])[1]):
+        return catalog.tool([f"./{operands[0]}", *operands[1:]])
+    if passed := command_for_each(argv):
+        return catalog.tool(unwrap(passed, catalog).argv)
+    tool = catalog.tool(argv)
+    can_refuse = tool.role is Role.PROBE or (name == "jq" and any("error" in word for word in argv))
+    return tool._replace(role=Role.ASSERTION) if can_refuse and decisive else tool

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from deadgate import limits
 from deadgate.catalog.catalog import action_name
 from deadgate.catalog.roles import VERIFYING, Role
 from deadgate.errors import Undecided
 from deadgate.expressions.template import parse_template
+from deadgate.expressions.unknowns import is_known
+from deadgate.expressions.values import to_json
 from deadgate.expressions.world import World
 from deadgate.shell.host import Guard
 from deadgate.simulate.gates import callers_of, gates_of
@@ -20,13 +22,18 @@ from deadgate.simulate.shells import script_of
 from deadgate.simulate.situation import Situation, may_run_on_windows
 from deadgate.simulate.survey import Target, Trail, survey
 from deadgate.workflow.model import Action, Job, Step, Workflow, is_local
+from deadgate.workflow.nodes import value_of
 
 # Under errexit, a script with none of these stops at its first failure.
 _LOSES_STATUS = re.compile(r"[|&`(]|<<|(?<![\w-])(?:!|set|trap|if|while|until|eval|source|-exec(?:dir)?)(?![\w-])")
+# `! grep` on a line of its own, and `git status` asked as if it could say no.
+_DOUBTFUL_PROBE = re.compile(r"(?m)^[ \t]{0,40}! |git (?:status|diff)[^|\n]{0,200}\|\||if (?:! )?git (?:status|diff)")
+# A program given by its path or by a variable, or a value that is taken from a pipe.
+_MAY_BE_WORK = re.compile(r"(?m)(?:^|[(;&|]|if|sudo) {0,40}\"?(?:\$|[\w.-]{0,80}[/\\])|=\"?\$\([^|]{0,400}\|")
+_COMMENT = re.compile(r"(?m)^ {0,40}#.*")
 _STARTS_SHELL = frozenset({"bash", "sh", "dash", "ssh", "su", "nix-shell"})
 _WORD = re.compile(r"[\w.+-]+")
 _WORTH_PLANTING = VERIFYING | {Role.PUBLISH, Role.WORK, Role.SCRIPT, Role.REQUEST, Role.UNKNOWN}
-_MOST_ROUTES = 5000
 
 
 @dataclass(slots=True)
@@ -49,23 +56,22 @@ def command_trials(project: Project, unit: Workflow | Action) -> CommandTrials:
     for owner in owners:
         if isinstance(owner, Job) and owner.node.text("if") in ("false", "${{ false }}"):
             continue
-        for count, route in enumerate(_routes(project, owner.steps, ())):
-            if count > _MOST_ROUTES:
-                trials.undecided.append((route[0], None, "its actions call too many others"))
-                break
+        for route in _routes(project, owner.steps, (), set()):
             if _deserves_a_look(project, workflow, owner, route):
                 for each in _situations(situation, route):
                     _try_step(each, owner, route, trials)
     return trials
 
 
-def _routes(project: Project, steps: list[Step], above: Trail) -> Iterator[Trail]:
+def _routes(project: Project, steps: list[Step], above: Trail, seen: set[Hashable]) -> Iterator[Trail]:
+    """An action is entered once for each way in which it is used."""
     for step in steps:
         action = project.repository.composite_action(step.uses) if is_local(step.uses) else None
         if action is None or step in above or len(above) >= limits.CALL_DEPTH:
             yield (*above, step)
-        else:
-            yield from _routes(project, action.steps, (*above, step))
+        elif (way := (action, step.id, step.may_be_tolerated, to_json(value_of(step.node.get("with"))))) not in seen:
+            seen.add(way)
+            yield from _routes(project, action.steps, (*above, step), seen)
 
 
 def _situations(alone: Situation, route: Trail) -> Iterator[Situation]:
@@ -89,20 +95,20 @@ def _deserves_a_look(project: Project, workflow: Workflow | None, owner: Job | A
     if script is None or script.interpreter.language in ("python", "github-script"):
         return False
     template = parse_template(script.text)
-    text = template.filled(["$_"] * len(template.holes)).strip() if template.holes else script.text.strip()
+    text = _COMMENT.sub("", template.filled(["$_"] * len(template.holes))).strip()
     words = set(_WORD.findall(text))
-    if (
-        tolerated
-        or _may_hide_commands(project, text, words)
-        or catalog.may_be_weak(words, named=is_named_as_check(project, step.labels))
-    ):
+    named = is_named_as_check(project, step.labels)
+    if tolerated or _may_hide_commands(project, text, words) or catalog.may_be_weak(words, named=named):
         return True
-    if not _LOSES_STATUS.search(text) and ("errexit" in script.interpreter.options or not re.search("[\n;]", text)):
+    stops_at_failure = "errexit" in script.interpreter.options or not re.search("[\n;]", text)
+    if stops_at_failure and not _LOSES_STATUS.search(text):
         return False
-    return (
-        "git" in words
-        or "!" in text
-        or any(tool.role in _WORTH_PLANTING for tool in tools_of(project, workflow, inner_job, step))
+    if _DOUBTFUL_PROBE.search(text):
+        return True
+    if not (named or catalog.may_matter(words) or _MAY_BE_WORK.search(text)):
+        return False
+    return any(
+        tool.role in _WORTH_PLANTING or not is_known(tool.name) for tool in tools_of(project, workflow, inner_job, step)
     )
 
 
@@ -116,27 +122,28 @@ def _may_hide_commands(project: Project, text: str, words: set[str]) -> bool:
     return (
         "$_/" in text
         or "ACTION_PATH" in text
-        or (project.has_sources and not words.isdisjoint(project.catalog.package_managers))
+        or (project.has_sources and (".sh" in text or not words.isdisjoint(project.catalog.package_managers)))
     )
+
+
+def _weakness_applies(project: Project, target: Target) -> bool:
+    """Some weaknesses matter only where the command is plainly meant as a check."""
+    call, step = target.call, target.trail[-1]
+    condition = (target.weakness or {}).get("only-if")
+    if condition is None or call is None or call.captured:
+        return condition is None
+    if condition == "tested":
+        return bool(call.frames) and call.frames[-1].guard in (Guard.OR, Guard.CONDITION)
+    others = (tool for tool in tools_of(project, None, None, step) if tool.name != target.tool.name)
+    return is_named_as_check(project, step.labels) and not any(tool.role in _WORTH_PLANTING for tool in others)
 
 
 def _matters(project: Project, target: Target, tolerated: bool) -> bool:
     call, role = target.call, target.tool.role
-    if weakness := target.weakness:
-        needs = weakness.get("only-if")
-        if needs == "named":
-            alone = sum(
-                tool.role in _WORTH_PLANTING - {Role.REQUEST}
-                for tool in tools_of(project, None, None, target.trail[-1])
-            ) <= (role is not Role.REQUEST)
-            return bool(call and not call.captured) and alone and is_named_as_check(project, target.trail[-1].labels)
-        return needs is None or bool(
-            call and call.frames and call.frames[-1].guard in (Guard.OR, Guard.CONDITION) and not call.captured
-        )
+    if target.weakness or is_negated_probe(target):
+        return True
     if call is None:
         return tolerated and role in VERIFYING
-    if is_negated_probe(target):
-        return True
     if (call.fatal and not tolerated) or role not in _WORTH_PLANTING:
         return False
     if role in (Role.REQUEST, Role.UNKNOWN) and not is_named_as_check(project, target.trail[-1].labels):
@@ -157,6 +164,7 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
     verdicts = sum(tool.role in VERIFYING for tool in tools_of(project, situation.workflow if job else None, job, step))
     varies = job is not None and job.has_matrix and "shell" not in step.node and may_run_on_windows(job)
     found, doubt = survey(situation, owner, route, None if varies or project.has_sources else verdicts)
+    found = [each if _weakness_applies(project, each) else replace(each, weakness=None) for each in found]
     targets = sorted(
         (each for each in found if _matters(project, each, tolerated)), key=lambda each: each.tool.role not in VERIFYING
     )

@@ -9,15 +9,13 @@ from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.syntax import Expression, Operation
 from deadgate.expressions.unknowns import MARKER, marker, options_of
 from deadgate.expressions.values import ExpressionError, Lazy, Unknown, Value
-from deadgate.expressions.world import World
 from deadgate.simulate.events import CALLED, Event, github_context
-from deadgate.simulate.project import Project
 from deadgate.simulate.reach import can_start, is_reached, open_scope
 from deadgate.simulate.situation import Situation, open_object
 from deadgate.simulate.stage import Stage
 from deadgate.simulate.steps import unknown_outputs
 from deadgate.simulate.survey import values_of_output
-from deadgate.workflow.model import Action, Job, Step, Workflow
+from deadgate.workflow.model import Action, Job, Step
 from deadgate.workflow.nodes import EMPTY
 
 _ANY_EVENT = Event(CALLED, EMPTY)
@@ -129,13 +127,3 @@ class Setting:
             value in ("true", "false", "", None) or (isinstance(value, str) and MARKER.fullmatch(value))
             for value in values
         )
-
-
-def settings_in(project: Project, unit: Workflow | Action) -> Iterator[Setting]:
-    """Every `if` of a workflow or action."""
-    situation = Situation(project, unit if isinstance(unit, Workflow) else None, World())
-    owners: list[Job | Action] = list(unit.jobs.values()) if isinstance(unit, Workflow) else [unit]
-    for owner in owners:
-        if isinstance(owner, Job) and "if" in owner.node:
-            yield Setting(situation, owner, None)
-        yield from (Setting(situation, owner, step) for step in owner.steps if "if" in step.node)

@@ -7,7 +7,7 @@ from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import may_verify, roles_of
 from deadgate.simulate.reach import can_run
-from deadgate.simulate.trials import gate_events
+from deadgate.simulate.trials import gate_trials
 from deadgate.workflow.model import Job, Workflow
 
 
@@ -24,7 +24,7 @@ def ungated_checks(project: Project, workflow: Workflow) -> dict[Job, Event]:
         if job.key not in watched and may_verify(project, workflow, job):
             events = (
                 event
-                for event in gate_events(project, workflow)
+                for event in (bench.event for bench, _ in gate_trials(project, workflow))
                 if any(can_run(project, workflow, event, job, gate) for gate in gates)
             )
             if event := next(events, None):

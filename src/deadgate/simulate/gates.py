@@ -15,6 +15,8 @@ _GATE_WORDS = frozenset(
     {"gate", "required", "status", "success", "successful", "succeeded", "pass", "passed", "ok", "green", "complete"}
     | {"completed", "done", "conclusion", "all", "check", "checks", "ci", "final", "verdict", "mergeable", "finish"}
 )
+# With more steps than this, and work among them, a job is more than a gate.
+_MOST_STEPS = 6
 _IDLE = frozenset({Role.OUTPUT, Role.FILTER})
 _PAPERWORK = _IDLE | {Role.ASSERTION, Role.PROBE, Role.CHORE, Role.CHECKOUT, Role.GATE}
 _POLLING = frozenset({Role.POLL, Role.POLL_ALL})
@@ -89,7 +91,11 @@ def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
         and roles & (OPAQUE | VERIFYING)
         and not roles & {Role.NOTIFY, Role.PUBLISH, Role.REQUEST}
     ):
-        return Kind.OPAQUE if job.condition.status_functions - {"failure"} and _is_named_as_gate(job) else None
+        return (
+            Kind.OPAQUE
+            if job.condition.status_functions - {"failure"} and _is_named_as_gate(job) and len(job.steps) <= _MOST_STEPS
+            else None
+        )
     return Kind.IDLE if _is_idle(project, workflow, job) and precedes_merging(project, workflow) else None
 
 
@@ -130,8 +136,8 @@ def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
 
 def _judges(job: Job, roles: frozenset[Role]) -> bool:
     """Whether a job tries to fail on results or statuses, whether or not that code can be reached."""
-    if Role.GATE in roles or Role.POLL_ALL in roles:
-        return True
+    if roles & {Role.GATE, Role.POLL_ALL}:
+        return not job.uses or _is_handed_results(job)
     if Role.ASSERTION not in roles or Role.PUBLISH in roles:
         return False
     named, follows_up = _is_named_as_gate(job), is_named_as_follow_up(job)
@@ -140,7 +146,9 @@ def _judges(job: Job, roles: frozenset[Role]) -> bool:
     )
     sees = _is_handed_results(job) or bool(roles & _POLLING) or steps_look
     if not roles <= _PAPERWORK | _POLLING:
-        return sees and named and not follows_up
+        return sees and named and not follows_up and 0 < len(job.steps) <= _MOST_STEPS
+    if job.uses and not _is_handed_results(job):
+        return False
     if "outputs" in job.node and not named:
         return False
     only_judges = roles <= _PAPERWORK - {Role.CHORE}

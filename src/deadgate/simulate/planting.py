@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from deadgate.catalog.catalog import Argv, Tool, has_word
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.catalog.weaknesses import weakness_of
 from deadgate.errors import Undecided
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, is_known, opaque
@@ -267,7 +268,10 @@ class _PlantedStage(StepStage):
         if planted is None:
             return True
         on_purpose = self.trail != self.route or planted.tested or self._target.weakness is not None
-        if self._target.weakness is not None and list(call.argv) == list(planted.argv):
+        if (
+            weakness_of(call.argv, self.catalog, self.repository, call.folder, lambda _: False)
+            and tool.role is Role.VERDICT
+        ):
             return False
         same = has_same_targets(planted.argv, call.argv) if on_purpose else list(call.argv) == list(planted.argv)
         return same and call.folder == planted.folder

@@ -9,11 +9,13 @@ from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.expressions.syntax import Reference
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import opaque
-from deadgate.shell.outline import tools_in
+from deadgate.shell.outline import UNREADABLE, tools_in
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.shells import script_of
+from deadgate.simulate.situation import may_run_on_windows
 from deadgate.workflow.model import Job, Step, Workflow, is_local
 
+_NOT_A_CHECK = re.compile(r"(?i)check ?out|check (if|whether|for)\b")
 _HOLE = opaque("hole")
 _RELEASE_WORDS = frozenset({"release", "publish", "deploy", "deployment", "announce", "promote"})
 _AFTERWARDS_WORDS = frozenset(
@@ -61,7 +63,10 @@ def _tools(project: Project, workflow: Workflow | None, job: Job | None, step: S
     if script := script_of(step, workflow, job, catalog, platform):
         template = parse_template(script.text)
         language = "bash" if "${{" in script.interpreter.description else script.interpreter.language
-        yield from tools_in(language, template.filled([_HOLE] * len(template.holes)), catalog)
+        text = template.filled([_HOLE] * len(template.holes))
+        tools = list(tools_in(language, text, catalog))
+        for_windows = UNREADABLE in tools and job is not None and may_run_on_windows(job)
+        yield from tools_in("powershell", text, catalog) if for_windows else tools
     elif is_local(step.uses):
         yield from _tools_of_action(project, step.uses)
     elif step.uses:
@@ -122,7 +127,7 @@ def step_verifies(project: Project, workflow: Workflow | None, job: Job | None, 
 
 
 def is_named_as_check(project: Project, labels: str) -> bool:
-    return project.catalog.role_of_name(re.sub(r"(?i)check ?out|check (if|whether|for)\b", "", labels)) is Role.VERDICT
+    return project.catalog.role_of_name(_NOT_A_CHECK.sub("", labels)) is Role.VERDICT
 
 
 @remembered

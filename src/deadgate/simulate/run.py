@@ -27,7 +27,7 @@ class JobState(NamedTuple):
     # It and all its ancestors succeeded; it or an ancestor failed. These answer `success()` and `failure()`.
     clean: bool
     failed: bool
-    # Set when the result is a guess, to why.
+    # Set when it is taken to succeed, but could fail because of a fault; to why.
     doubt: str = ""
 
 
@@ -40,6 +40,7 @@ class Run:
         self.judges = judges
         self.states: dict[str, JobState] = {}
         self._entries: dict[str, Settled] = {}  # what `needs` shows of each job
+        self.has_doubts = False
         self.faults: Mapping[str, str] = {}
         # The jobs that a fault has reached.
         self.disturbed: set[str] = set()
@@ -78,6 +79,7 @@ class Run:
 
     def settle(self, job: Job, result: str, doubt: str = "") -> None:
         self._entries.pop(job.key, None)
+        self.has_doubts = self.has_doubts or bool(doubt)
         seen = "success" if result == "failure" and is_tolerated(job, self.scope(job)) else result
         above = [self.states[need] for need in job.needs if need in self.states]
         clean = seen == "success" and all(state.clean for state in above)
@@ -120,7 +122,7 @@ class Run:
 
     def _ending(self, job: Job) -> tuple[str, str]:
         """How a job that has started ends, and why that may be wrong."""
-        disturbed = not self.disturbed.isdisjoint(job.needs)
+        disturbed = self.situation.depth > 0 or not self.disturbed.isdisjoint(job.needs)
         if not disturbed and job.key not in self.judges:
             return "success", ""
         scope = self.scope(job)
@@ -139,9 +141,7 @@ class Run:
                 True,
                 "it reads artifacts, which a failed job may or may not leave" * (Role.DOWNLOAD in roles),
             )
-        if passed and doubt and disturbed and not self.situation.world.guess(("passes", job)):
-            passed = False
-        return "success" if passed else "failure", doubt
+        return ("success", doubt * disturbed) if passed else ("failure", "")
 
     def _call(self, job: Job, scope: Scope) -> tuple[bool, str]:
         handed = any(read[0] == "needs" for read in references_in(job.node.map("with").templated))
@@ -157,6 +157,10 @@ class Run:
         return not any(state.result in RED for state in states), next(
             (state.doubt for state in states if state.doubt), ""
         )
+
+    def describe_doubt(self, key: str) -> str:
+        doubt = self.states[key].doubt
+        return doubt if key in self.judges else f"`{self.workflow.jobs[key].id}` runs after the fault: {doubt}"
 
     def is_red(self, key: str) -> bool:
         """Whether a job's check blocks a merge."""

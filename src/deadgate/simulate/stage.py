@@ -24,6 +24,8 @@ class Stage(Host):
         self.trail: tuple[Step, ...] = ()
         # What steps wrote to GITHUB_ENV.
         self.exported: dict[str, str] = {}
+        # The scripts of steps that were not played, and may have written there too.
+        self.unseen_exports: list[str] = []
         # Something that is not modelled has run, and may have set any variable.
         self.ambient = False
         # No program that could write outputs of its own has run in this step.

@@ -21,6 +21,7 @@ from deadgate.simulate.stage import Stage
 from deadgate.workflow.model import Action, Job, Part, Step
 from deadgate.workflow.nodes import value_of
 
+_WAITS = frozenset({"wait", "wait-all", "parallel"})
 _OLD_OUTPUT = re.compile(r"::set-output name=([\w-]+)::(.*)")
 
 
@@ -66,7 +67,11 @@ def job_steps(stage: Stage, owner: Job | Action, scope: Scope) -> "Steps":
 
     def variables(name: str) -> str | None:
         written = [stage.exported[each] for each in environment.spellings(name) if each in stage.exported]
-        return written[0] if written else declared(name)
+        if written:
+            return written[0]
+        exact = environment.spellings(name)[0]
+        overwritten = any(f"{exact}=" in script or f"{exact}<<" in script for script in stage.unseen_exports)
+        return marker(f"${exact}") if overwritten else declared(name)
 
     return Steps(stage, owner.steps, scope, variables, job.id if job else "action", job)
 
@@ -104,9 +109,9 @@ class Steps:
                 ran = step.condition.holds(self.scope.extended({}, healthy))
             finally:
                 self._unseen[key] = step
-            result = (
-                StepResult("success", "success", unknown_outputs(self._stage, self._owner, step)) if ran else SKIPPED
-            )
+            either = marker(f"{self._owner}.steps.{key}.outcome", ("success", "failure"))
+            outputs = unknown_outputs(self._stage, self._owner, step)
+            result = StepResult(either if step.may_be_tolerated else "success", "success", outputs) if ran else SKIPPED
         elif key in self.results:
             result = self.results[key]
         else:
@@ -124,11 +129,13 @@ class Steps:
         """Take a step to have gone well, without playing it."""
         if step.id:
             self._unseen[step.id] = step
+        if "GITHUB_ENV" in step.run:
+            self._stage.unseen_exports.append(step.run)
 
     def play_all(self) -> bool:
         """Whether the steps end in success."""
         for step in self._steps:
-            if "wait" in step.node or "wait-all" in step.node or "parallel" in step.node:
+            if self._background and not _WAITS.isdisjoint(step.node):
                 self._collect([name.lower() for name in step.node.texts("wait")])
             elif not self._stage.plays(step):
                 self.assume(step)

@@ -33,7 +33,8 @@ def gate_table(project: Project, workflow: Workflow, gate: Job) -> dict[str, Cel
         return run
 
     def result_with(changed: dict[str, JobState]) -> str:
-        return played(changed).play([gate.key]).states[gate.key].check
+        state = played(changed).play([gate.key]).states[gate.key]
+        return "unknown" if state.doubt else state.check
 
     def cell(need: str, result: str) -> str:
         def play() -> str | None:

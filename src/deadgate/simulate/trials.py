@@ -1,6 +1,7 @@
 """Plants a fault in each job in turn, and records which checks turn red."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from deadgate import limits
@@ -32,6 +33,15 @@ class Ending:
     guessed: bool
     facts: Facts
 
+    def doubt(self, catchers: Collection[str]) -> str:
+        """Why a job that was taken to succeed, and that these checks may be looking at, could have failed."""
+        run = self.run
+        doubtful = (
+            [key for key in run.states if key in run.disturbed and run.states[key].doubt] if run.has_doubts else []
+        )
+        watched = run.workflow.graph.ancestors(catchers).union(catchers) if doubtful else set()
+        return next((run.describe_doubt(key) for key in doubtful if key in watched), "")
+
     def may_run(self, job: Job, step: Step) -> bool:
         """Whether a step's condition can hold in this run, once its job has started."""
         situation = self.run.situation
@@ -61,18 +71,18 @@ class Trial:
     doubt: str = ""
 
     def escapes(self, catchers: Collection[str]) -> bool:
-        return bool(self.endings) and not self.doubt and all(ending.red.isdisjoint(catchers) for ending in self.endings)
+        stays_green = all(ending.red.isdisjoint(catchers) and not ending.doubt(catchers) for ending in self.endings)
+        return stays_green and not self.doubt
 
     def is_caught(self, catchers: Collection[str]) -> bool:
         """A gate that lets the fault through only for some inputs, such as drafts, does not leak for that alone."""
         red = [ending for ending in self.endings if not ending.red.isdisjoint(catchers)]
-        certain = len(red) == len(self.endings) or any(not ending.guessed for ending in red)
-        return bool(red) and not self.doubt and certain
+        return any(not ending.guessed for ending in red) or (len(red) == len(self.endings) and not self.doubt)
 
     def why_undecided(self, catchers: Collection[str]) -> str:
         if self.escapes(catchers) or self.is_caught(catchers):
             return ""
-        doubts = (state.doubt for ending in self.endings for state in ending.run.states.values())
+        doubts = (ending.doubt(catchers) for ending in self.endings)
         return self.doubt or next(filter(None, doubts), "its verdict depends on a command that is not modelled")
 
 
@@ -81,16 +91,6 @@ def judged_events(workflow: Workflow) -> list[Event]:
     events = events_of(workflow)
     merging = [event for event in events if event.name in MERGING and event.precedes_merging]
     return merging or [event for event in events if event.precedes_merging or event.name == CALLED][:1] or events[:1]
-
-
-@remembered
-def gate_events(project: Project, workflow: Workflow) -> list[Event]:
-    """The judged events; and for a gate that runs on none of them, as one for a merge bot, an event on which it does."""
-    events = judged_events(workflow)
-    for gate in (workflow.jobs[key] for key in gates_of(project, workflow)):
-        if not any(can_run(project, workflow, event, gate) for event in events):
-            events += [event for event in events_of(workflow) if can_run(project, workflow, event, gate)][:1]
-    return events
 
 
 class Bench:
@@ -116,6 +116,8 @@ class Bench:
         relevant = workflow.graph.ancestors(self.watchers.union(also)).union(self.watchers, also)
         self.keys = [key for key in workflow.jobs if key in relevant]
         self._cost = sum(1 + len(workflow.jobs[key].needs) for key in self.keys)
+        # The gates that ever run on this event, in the ordinary run or after some fault; set once that is known.
+        self.in_force: set[str] = set()
         self._wanted = wanted
         self._facts = facts
         self._budget = limits.JOB_TRIALS
@@ -131,7 +133,7 @@ class Bench:
         run = (
             self.usual if self.usual.states[job.key].result != "skipped" else self._ordinary(World(self._facts), [job])
         )
-        return run if run.states[job.key].result != "skipped" else None
+        return run if run.states[job.key].result == "success" else None
 
     def trials(self, results: Collection[str] = FAULTS) -> Iterator[Trial]:
         suspects = [key for key in self.keys if key not in self.gates]
@@ -172,14 +174,20 @@ class Bench:
         def play() -> Ending | None:
             run = healthy.with_faults({job.key: result})
             guessed = world.guessed
-            same = healthy.with_faults({}, again=self.gates) if len(world.facts) > assumed else healthy
+            same = healthy.with_faults({}, again=self.gates) if len(world.facts) > assumed and not guessed else healthy
             already_red = {key for key in self.watchers if same.states[key].check == "failure"}
             if already_red.intersection(run.disturbed):
                 return None  # red for another reason, so not an ordinary run
             red = frozenset(key for key in self.watchers - already_red if run.is_red(key))
             return Ending(run, red, guessed, world.facts)
 
-        return [ending for ending in world.paths(play) if ending]
+        endings = []
+        with closing(world.paths(play, each_once=True)) as search:
+            for ending in filter(None, search):
+                endings.append(ending)
+                if not ending.guessed and ending.red >= self.watchers.intersection(ending.run.disturbed):
+                    break  # every check that it reaches has caught it
+        return endings
 
     def _other_ordinary_endings(self, job: Job, result: str) -> list[Ending]:
         """Letting every job run may have fixed an unknown that turns the gate off. Try the gate's own unknowns first."""
@@ -200,7 +208,7 @@ class Bench:
                 healthy.states[key].result != "skipped" or self.usual.states[key].result == "skipped"
                 for key in (job.key, *self.gates)
             )
-            return self._endings(healthy, job, result) if ran and healthy.states[job.key].result != "skipped" else []
+            return self._endings(healthy, job, result) if ran and healthy.states[job.key].result == "success" else []
 
         return [ending for endings in world.paths(play, each_once=True) for ending in endings]
 
@@ -211,20 +219,26 @@ def _shape(trial: Trial) -> tuple[str, list[tuple[frozenset[str], bool]]]:
 
 @remembered
 def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[Trial]]]:
-    """For each judged event, every fault above the workflow's gates and required checks."""
-    watchers = {*gates_of(project, workflow), *required_jobs(project, workflow)}
-    benches = (
-        [Bench(project, workflow, event, watchers) for event in gate_events(project, workflow)] if watchers else []
-    )
-    return [(bench, list(bench.trials())) for bench in benches]
+    """Every fault above the workflow's gates and required checks, for each judged event.
 
-
-@remembered
-def is_in_force(project: Project, bench: Bench, gate: str) -> bool:
-    """Whether a gate ever runs on this event, in the ordinary run or after some fault."""
-    trials = next(trials for each, trials in gate_trials(project, bench.workflow) if each is bench)
-    runs = [bench.usual, *(ending.run for trial in trials for ending in trial.endings)]
-    return any(run.states[gate].result != "skipped" for run in runs)
+    A gate that runs on none of those, such as one for a merge bot, is judged on the first event on which it does.
+    """
+    gates = gates_of(project, workflow)
+    watchers = {*gates, *required_jobs(project, workflow)}
+    judged = judged_events(workflow) if watchers else []
+    others = [event for event in events_of(workflow) if watchers and str(event) not in map(str, judged)]
+    found: list[tuple[Bench, list[Trial]]] = []
+    idle = set(gates)
+    for event in judged + others:
+        if event in judged or any(can_run(project, workflow, event, workflow.jobs[key]) for key in idle):
+            bench = Bench(project, workflow, event, watchers)
+            trials = list(bench.trials())
+            runs = [bench.usual, *(ending.run for trial in trials for ending in trial.endings)]
+            bench.in_force = {key for key in gates if any(run.states[key].result != "skipped" for run in runs)}
+            if event in judged or idle & bench.in_force:
+                found.append((bench, trials))
+                idle -= bench.in_force
+    return found
 
 
 def catchers_for(project: Project, workflow: Workflow, watcher: str) -> frozenset[str]:

@@ -91,7 +91,16 @@ def _greedy_cover(candidates: list[Candidate]) -> list[tuple[Candidate, int]]:
     chosen = []
     gains = {position: set(candidate.catches) for position, candidate in enumerate(candidates) if candidate.catches}
     while gains:
-        best = max(gains, key=lambda at: (candidates[at].stable, len(gains[at]), -len(candidates[at].names), -at))
+        best = max(
+            gains,
+            key=lambda at: (
+                candidates[at].stable,
+                len(gains[at]),
+                -len(candidates[at].names),
+                len(candidates[at].job.needs),
+                -at,
+            ),
+        )
         chosen.append((candidates[best], len(gains[best])))
         covered = gains[best]
         gains = {position: left for position, gain in gains.items() if (left := gain - covered)}
@@ -127,7 +136,9 @@ def advise(project: Project, workflows: Sequence[Workflow], changed: Sequence[st
     covered = {fault for candidate, _ in chosen for fault in candidate.catches}
     open_faults = [fault for fault in faults if fault not in covered]
     undecided = [
-        fault for fault in open_faults if fault.trial.doubt or any(ending.guessed for ending in fault.trial.endings)
+        fault
+        for fault in open_faults
+        if fault.trial.doubt or any(ending.guessed or ending.run.has_doubts for ending in fault.trial.endings)
     ]
     return Advice(
         chosen,

@@ -18,7 +18,7 @@ from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.trials import gate_trials
 from deadgate.views.catching import Fault, before_merging, faults_of
-from deadgate.workflow.model import Part, Workflow, is_local, steps_in
+from deadgate.workflow.model import Workflow, conditions_in, is_local, steps_in
 from deadgate.workflow.nodes import last_line_of, line_of
 
 
@@ -152,11 +152,7 @@ def _commands(project: Project, units: Sequence[Unit]) -> SubScore:
 def _operands(project: Project, units: Sequence[Unit]) -> SubScore:
     part = SubScore("operands", "operands that decide their condition")
     for unit in units:
-        parts: list[Part] = [
-            *(unit.jobs.values() if isinstance(unit, Workflow) else ()),
-            *(step for _, step in steps_in(unit)),
-        ]
-        conditions = [each for each in parts if "if" in each.node]
+        conditions = [part for _, part in conditions_in(unit)]
         total = sum(
             not (isinstance(leaf, Operation) and leaf.name in STATUS_FUNCTIONS)
             for each in conditions

@@ -204,7 +204,14 @@ def _assume(situation: Situation, workflow: Workflow, name: str, value: str) -> 
 
 def _outcome(job: Job, runs: list[tuple[Run, bool]], decides: bool, required: bool) -> JobOutcome:
     results = {run.states[job.key].check for run, _ in runs}
-    if not runs or (len(results) > 1 and any(guessed for _, guessed in runs)):
+    doubtful = (
+        job.key in runs[0][0].judges and runs[0][0].has_doubts and not runs[0][0].is_red(job.key) if runs else True
+    )
+    if (
+        doubtful
+        or any(run.states[job.key].doubt for run, _ in runs)
+        or (len(results) > 1 and any(guessed for _, guessed in runs))
+    ):
         doubts = (state.doubt for run, _ in runs for state in run.states.values() if state.doubt)
         return JobOutcome(
             job.id,

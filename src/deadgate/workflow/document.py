@@ -128,7 +128,12 @@ class _Builder:
             if name in keys:
                 raise self._error(f"the key `{name}` is repeated", event)
             keys[name] = key
-            node[name] = self._node(self._next(), depth + 1)
+            value = self._next()
+            ordinary = (
+                type(value) is Scalar and value.anchor is None and value.ctag is None and "${{" not in value.value
+            )
+            node[name] = value if ordinary else self._node(value, depth + 1)
+        self._size += len(node)
         self._check(start, depth)
         node.templated = self._templated[first:]
         node.flow = bool(start.flow_style)

@@ -9,7 +9,7 @@ from deadgate import limits
 from deadgate.expressions.comparison import equals
 from deadgate.expressions.unknowns import is_known, marker
 from deadgate.expressions.values import Unknown, Value, to_string
-from deadgate.expressions.world import World
+from deadgate.expressions.world import World, fold
 from deadgate.workflow.model import Job
 from deadgate.workflow.nodes import value_of
 
@@ -29,6 +29,8 @@ def _unknown_if_computed(value: Value, name: str) -> Value:
 
 
 def _fits(wanted: Value, actual: Value) -> bool:
+    if type(wanted) is str and type(actual) is str:
+        return is_known(wanted) and fold(wanted) == fold(actual)
     if isinstance(wanted, dict) and isinstance(actual, dict):
         return all(key in actual and _fits(value, actual[key]) for key, value in wanted.items())
     if (

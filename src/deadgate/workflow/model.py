@@ -147,3 +147,12 @@ def steps_in(unit: Workflow | Action) -> Iterator[tuple[Job | None, Step]]:
         yield from ((None, step) for step in unit.steps)
     else:
         yield from ((job, step) for job in unit.jobs.values() for step in job.steps)
+
+
+def conditions_in(unit: Workflow | Action) -> Iterator[tuple[Job | Action, Job | Step]]:
+    """Every job and step that has an `if`, after the job or action that it belongs to."""
+    owners: list[Job | Action] = list(unit.jobs.values()) if isinstance(unit, Workflow) else [unit]
+    for owner in owners:
+        if isinstance(owner, Job) and "if" in owner.node:
+            yield owner, owner
+        yield from ((owner, step) for step in owner.steps if "if" in step.node)

@@ -23,7 +23,7 @@ class Map(dict[str, "Node"]):
     flow: bool
 
     def text(self, key: str) -> str:
-        return text_of(self.get(key))
+        return text_of(self[key]) if key in self else ""
 
     def scalar(self, key: str) -> Scalar | None:
         node = self.get(key)
@@ -31,7 +31,7 @@ class Map(dict[str, "Node"]):
 
     def map(self, key: str) -> "Map":
         node = self.get(key)
-        return node if isinstance(node, Map) else EMPTY
+        return node if type(node) is Map else EMPTY
 
     def texts(self, key: str) -> list[str]:
         """The value of a key that takes one string or a list of them."""

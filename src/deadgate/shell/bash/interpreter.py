@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from deadgate import limits
@@ -17,7 +18,7 @@ from deadgate.shell.bash.jumps import Break, Exit, Return
 from deadgate.shell.bash.matching import glob_matches, same_text
 from deadgate.shell.bash.parser import parse
 from deadgate.shell.bash.streams import UNKNOWN_TURNS, Input, redirect
-from deadgate.shell.bash.variables import Variables
+from deadgate.shell.bash.variables import Array, Variables
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site
 from deadgate.shell.invocation import Interpreter
 
@@ -25,6 +26,11 @@ Launcher = Callable[[Host, Call], Reply]
 _IDLE_TURNS = 400
 _MAX_DEPTH = 40
 _CONDITION = Frame(Guard.CONDITION)
+
+
+@lru_cache(maxsize=64)
+def _pipe_status(statuses: tuple[int, ...]) -> Array:
+    return Array({str(position): str(status) for position, status in enumerate(statuses)})
 
 
 class Shell:
@@ -139,7 +145,7 @@ class Shell:
     def _checked(self, *statuses: int, status: int | None = None) -> int:
         """Finish a command or pipeline: record how its stages ended, and apply `ERR` and errexit."""
         if self.language != "dash":
-            self.variables.set_list("PIPESTATUS", [str(each) for each in statuses])
+            self.variables.values["PIPESTATUS"] = _pipe_status(statuses)
         self.status = status = statuses[-1] if status is None else status
         if status and not self.tested:
             in_function = bool(self.variables.scopes) and "errtrace" not in self.options

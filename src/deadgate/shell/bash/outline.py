@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from deadgate.expressions.unknowns import opaque
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.parser import parse
+from deadgate.shell.invocation import language_of
 
 _UNKNOWN = opaque("expansion")
 # A command, and whether a failure of it is let stand rather than merely branched on.
@@ -25,7 +26,10 @@ def _walk(statement: sh.Statement, decisive: bool, functions: set[str]) -> Itera
         words += [item for each in statement.assignments for item in each.items or ()]
         words += [each.target for each in statement.redirects]
         if statement.words:
-            yield [_static(word) for word in statement.words], decisive
+            argv = [_static(word) for word in statement.words]
+            documents = [_static(each.target) for each in statement.redirects if each.operator.startswith("<<")]
+            is_program = language_of(argv[0]) and argv[1:] in ([], ["-"]) and documents
+            yield [argv[0], "-c", *documents] if is_program else argv, decisive
     elif isinstance(statement, sh.Test | sh.Calculation):
         words = list(statement.words) if isinstance(statement, sh.Test) else []
         yield ["test"], decisive

@@ -292,7 +292,7 @@ class _Session:
         # Windows PowerShell turns redirected error output into a terminating error.
         redirects_errors = "2>" in text and self._parent.interpreter.description.startswith("`powershell")
         strict = stops and (is_true(self.variables[_STRICT], self._world) or redirects_errors)
-        chain = (*self._parent.chain, Site("", node.start_point[0], text.strip()))
+        chain = (*self._parent.chain, Site("", self.script.line(node), text.strip()))
         stdin = "".join([as_text(item) + "\n" for item in as_list(piped)])
         call = replace(self._parent, argv=argv, folder=self._folder, stdin=stdin, chain=chain, frames=self._frames)
         reply = self._launch(self._host, replace(call, fatal=False, errexit=strict, captured=captured))

@@ -11,8 +11,18 @@ from tree_sitter import Node
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import opaque
 
-# The grammar stumbles over the arguments of native programs, and over anything but ASCII.
-_AWKWARD = re.compile(rb"(?<=[ \t])(?:--[^\s\"'$;|()]*|-[\w.]+[=:][^\s\"'$;|()]*|\+[a-z]\w*)|[\x80-\xff]")
+# The grammar stumbles over the arguments of native programs and over anything but ASCII, so it is shown a plain
+# word in their place. Text is always read from the script as written.
+_COMMAND = re.compile(
+    rb"""(?mx) ((?:^|&&|\|\||[;{|])[ \t]*+(?:&[ \t]++)?) ([\w./\\\x80-\xff][^\s(){};|&"'`=]*+) (?![ \t]*+[=(])
+    (?: "(?:`.|[^"`])*+" | '[^']*+' | \$\{[^}\n]*+\} | \((?:[^()\n]|\([^()\n]*+\))*+\) | `\r?\n | \d>&\d
+      | [^\n|;&{}()"'`\#] )*+"""
+)
+_KEYWORDS = re.compile(
+    rb"(?i)\d+|if|else|elseif|for|foreach|while|do|until|switch|try|catch|finally|trap|function|param|return|exit|throw"
+    rb"|break|continue|default|class|enum|using|begin|process|end"
+)
+_AWKWARD = re.compile(rb"(?<=[ \t])--[^\s\"'$;|()]*|[\x80-\xff]")
 _ARGUMENT = re.compile(r"""(?:"(?:`.|[^"`])*"|'[^']*'|\$?\([^()]*\)|`[^\r\n]|[^\s`])+""", re.DOTALL)
 _CMDLET = re.compile(
     r"(?i)(?:add|clear|compare|compress|convert\w*|copy|disable|enable|enter|expand|export|foreach|format|get|group"
@@ -45,15 +55,28 @@ def _parser() -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_powershell.language()))
 
 
+def _masked(command: re.Match[bytes]) -> bytes:
+    if _KEYWORDS.fullmatch(command[2]) or cmdlet_name(command[2].decode(errors="replace")):
+        return command[0]
+    return command[1] + b"x" * (len(command[0]) - len(command[1]))
+
+
 class Script:
     def __init__(self, text: str) -> None:
         self._source = text.encode(errors="replace") + b"\n"
-        self.root = _parser().parse(_AWKWARD.sub(lambda found: b"x" * len(found[0]), self._source)).root_node
+        self.root = (
+            _parser()
+            .parse(_AWKWARD.sub(lambda found: b"x" * len(found[0]), _COMMAND.sub(_masked, self._source)))
+            .root_node
+        )
         if self.root.has_error and any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
             raise Undecided("the script could not be parsed")
 
     def text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def line(self, node: Node) -> int:
+        return self._source.count(b"\n", 0, node.start_byte)
 
     def words(self, command: Node) -> list[str]:
         """A command's name and arguments, as written."""

@@ -1,0 +1,237 @@
+"""Check names, required checks, and the five rules about merging and releasing."""
+
+import pytest
+from support import CHECKOUT, gate, job, report, step, verdict, workflow
+
+TEST, LINT = job("make test"), job("make lint")
+OTHER = ".github/workflows/other.yml"
+
+
+def matrix(**axes):
+    return {"strategy": {"matrix": axes}, "env": {"M": "${{ toJSON(matrix) }}"}}
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "reported"),
+    [
+        ({}, "unit", True),
+        ({"name": "Unit tests"}, "Unit tests", True),
+        ({"name": "Unit tests"}, "unit", False),
+        (matrix(os=["a"], v=[3.10, ""]), "unit (a, 3.1)", True),
+        (matrix(os=["a"], v=[3.10, ""]), "unit (a)", True),
+        (matrix(os=["a"]), "unit", False),
+        (matrix(os=[{"x": "a", "y": ["b"]}]), "unit (a, b)", True),
+        (matrix(os=["a"], include=[{"os": "a", "extra": 1}]), "unit (a)", True),
+        (matrix(os=["a"], include=[{"extra": 1, "os": "b"}]), "unit (b, 1)", True),
+        (matrix(os=["a", "b"], exclude=[{"os": "B"}]), "unit (b)", False),
+        ({"name": "On ${{ matrix.os }}", **matrix(os=["a"], v=[1])}, "On a", True),
+        ({"name": "By ${{ 'x' }}", **matrix(os=["a"])}, "By x", True),
+        ({"name": "By ${{ 'x' }}", **matrix(os=["a"])}, "By x (a)", True),
+        ({"strategy": {"matrix": "${{ fromJSON(vars.M) }}"}}, "unit (anything)", True),
+        ({"strategy": {"matrix": "${{ fromJSON(vars.M) }}"}}, "other (anything)", False),
+        ({"name": "${{ vars.NAME }}"}, "anything", False),
+        ({"name": "x" * 101}, "x" * 97 + "...", True),
+        ({"name": "x" * 100}, "x" * 100, True),
+    ],
+)
+def test_check_names(given, name, reported):
+    assert verdict(workflow(unit=job("make test", **given)), require=[name]) == ("" if reported else "undecided")
+
+
+def test_a_called_job_is_named_after_its_caller():
+    called = workflow(
+        {"workflow_call": {"inputs": {"v": {"type": "string"}}}}, inner=job("pytest | cat", name="On ${{ inputs.v }}")
+    )
+    caller = workflow(outer=job(uses="./.github/workflows/other.yml", with_={"v": "x"}))
+    assert verdict(caller, {OTHER: called}, require=["outer / On x"]) == "error masked-pipe"
+    assert verdict(caller, {OTHER: called}, require=["outer"]) == "warning masked-pipe, undecided"
+
+
+def test_a_required_check_that_matches_no_job_is_named():
+    [unmatched] = report(workflow(test=TEST), require=["tests"]).undecided
+    assert unmatched.reason == "no job reports `tests`, which is required by `--require`; did you mean `test`?"
+
+
+def ruleset(include=("~DEFAULT_BRANCH",), exclude=(), **given):
+    rule = {"type": "required_status_checks", "parameters": {"required_status_checks": [{"context": "test"}]}}
+    conditions = {"ref_name": {"include": list(include), "exclude": list(exclude)}}
+    return {"target": "branch", "enforcement": "active", "conditions": conditions, "rules": [rule], **given}
+
+
+CLASSIC = {"required_status_checks": {"contexts": ["test"]}}
+WHOLE = CLASSIC | dict.fromkeys(("enforce_admins", "required_pull_request_reviews", "restrictions"))
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "required"),
+    [
+        (".github/rulesets/a.json", ruleset(), True),
+        (".github/rulesets/a.json", ruleset(["refs/heads/ma*"]), True),
+        (".github/rulesets/a.json", ruleset(["~ALL"]), True),
+        (".github/rulesets/a.json", ruleset(["refs/heads/release/*"]), False),
+        (".github/rulesets/a.json", ruleset(["refs/heads/main"], ["refs/heads/main"]), False),
+        (".github/rulesets/a.json", ruleset(enforcement="evaluate"), False),
+        (".github/rulesets/a.json", ruleset(target="tag"), False),
+        (".github/settings.yml", {"branches": [{"name": "main", "protection": WHOLE}]}, True),
+        (".github/settings.yml", {"branches": [{"name": "main", "protection": CLASSIC}]}, False),
+        (".github/settings.yml", {"branches": [{"name": "old", "protection": WHOLE}]}, False),
+        (".github/settings.yml", {"rulesets": [ruleset()]}, True),
+        (".asf.yaml", {"github": {"protected_branches": {"master": CLASSIC}}}, True),
+        (
+            ".asf.yaml",
+            {
+                "github": {
+                    "protected_branches": {
+                        "main": {"required_status_checks": {"contexts": None, "checks": [{"context": "test"}]}}
+                    }
+                }
+            },
+            True,
+        ),
+        (
+            ".asf.yaml",
+            {"github": {"rulesets": [{"type": "branch", "required_status_checks": [{"name": "test"}]}]}},
+            True,
+        ),
+        (".asf.yaml", {"github": {"protected_branches": None}}, False),
+        (".github/deadgate.yml", {"required": ["test"]}, True),
+    ],
+)
+def test_files_that_declare_required_checks(path, content, required):
+    found = report(workflow(lint=LINT, test=job("make test", needs="lint")), {path: content})
+    assert not found.errors
+    assert [each.witness[-1].text for each in found.findings] == [f"`test` is required by `{path}`"] * required
+
+
+SKIPPED = "error required-check-skipped"
+
+
+@pytest.mark.parametrize(
+    ("test", "require", "expected"),
+    [
+        (job("make test", needs="lint"), ["test"], SKIPPED),
+        (job(step("make test", if_="needs.lint.result == 'success'"), needs="lint", if_="always()"), ["test"], SKIPPED),
+        (job("make test", needs="lint"), ["test", "lint"], ""),
+        (job("make test", needs="lint"), ["lint"], ""),
+        (job("make test", needs="lint"), [], ""),
+        (job("make test", needs="lint", if_="always()"), ["test"], ""),
+        (job("make test", needs="lint", **matrix(v=[1])), ["test (1)"], ""),
+        (job("make test", needs="lint", if_="github.event_name == 'push'"), ["test"], ""),
+    ],
+)
+def test_required_check_skipped(test, require, expected):
+    assert verdict(workflow(["pull_request", "push"], lint=LINT, test=test), require=require) == expected
+
+
+@pytest.mark.parametrize(
+    ("on", "twin", "expected"),
+    [
+        ("pull_request", job("echo ok", name="test"), "error duplicate-check-name"),
+        ({"pull_request_target": {"branches": ["ma*"]}}, job("echo ok", name="test"), "error duplicate-check-name"),
+        ("pull_request", job("echo ok", name="other"), ""),
+        ("merge_group", job("echo ok", name="test"), ""),
+        ("schedule", job("echo ok", name="test"), ""),
+        ({"pull_request": {"branches": ["release"]}}, job("echo ok", name="test"), ""),
+        ({"pull_request": {"branches-ignore": ["main"]}}, job("echo ok", name="test"), ""),
+    ],
+)
+def test_duplicate_check_name(on, twin, expected):
+    real = workflow({"pull_request": {"branches": ["main"]}}, test=TEST)
+    assert verdict(real, {OTHER: workflow(on, twin=twin)}, require=["test"]) == expected
+    assert verdict(real, {OTHER: workflow(on, twin=twin)}) == ""
+
+
+def test_one_name_in_one_workflow():
+    assert verdict(workflow(a=job("echo ok", name="test"), test=TEST), require=["test"]) == "error duplicate-check-name"
+    a, b = (job("make test", name="test", if_=f"vars.A {symbol} 'x'") for symbol in ("==", "!="))
+    assert verdict(workflow(a=a, b=b), require=["test"]) == ""
+
+
+REPLACED = "error skip-replaces-result"
+
+
+@pytest.mark.parametrize(
+    ("extra", "condition", "expected"),
+    [
+        (["labeled"], "github.event.action != 'labeled'", REPLACED),
+        (["edited"], "github.event.action != 'edited' || github.event.changes.base", REPLACED),
+        ([], "github.event.pull_request.draft == false", REPLACED),
+        (["ready_for_review"], "github.event.pull_request.draft == false", ""),
+        (["labeled"], "!contains(github.event.pull_request.labels.*.name, 'skip')", ""),
+        (["labeled"], "github.repository == 'a/b'", ""),
+        (["closed"], "github.event.action != 'closed'", ""),
+        ([], "github.event.action != 'labeled'", ""),
+    ],
+)
+def test_skip_replaces_result(extra, condition, expected):
+    on = {"pull_request": {"types": ["opened", "synchronize", *extra]}}
+    assert verdict(workflow(on, test=job("make test", if_=condition)), require=["test"]) == expected
+    assert verdict(workflow(on, test=job("make test", if_=condition))) == ""
+    assert verdict(workflow(on, test=job("make test", if_=condition, **matrix(v=[1]))), require=["test (1)"]) == ""
+
+
+DEPLOYS = "warning deploy-ignores-failure"
+
+
+@pytest.mark.parametrize(
+    ("release", "expected"),
+    [
+        (job("npm publish", needs="test", if_="always()"), DEPLOYS),
+        (job(step(uses="docker/build-push-action@v6", with_={"push": True}), needs="test", if_="always()"), DEPLOYS),
+        (job(uses="org/a/.github/workflows/publish.yml@v1", needs="test", if_="always()"), DEPLOYS),
+        (job("npm publish", needs="test"), ""),
+        (job("npm publish", needs="test", if_="always() && !failure()"), ""),
+        (job("npm publish", needs="test", if_="always() && !contains(needs.*.result, 'failure')"), ""),
+        (job(step("npm publish", if_="needs.test.result == 'success'"), needs="test", if_="always()"), ""),
+        (job("test ${{ needs.test.result }} = success", "npm publish", needs="test", if_="always()"), ""),
+        (job("npm publish --dry-run", needs="test", if_="always()"), ""),
+        (job("./tidy.sh", needs="test", if_="always()"), ""),
+        (
+            job({"uses": "actions/deploy-pages@v4"}, needs="test", if_="always()", name="Publish coverage"),
+            "note deploy-ignores-failure",
+        ),
+        (job("npm publish"), "note deploy-ignores-failure"),
+        (job("npm test", "npm publish"), ""),
+    ],
+)
+def test_deploy_ignores_failure(release, expected):
+    assert verdict(workflow("release", test=TEST, out=release)) == expected
+
+
+def test_a_release_behind_a_gate_or_a_build():
+    always = {"if_": "always() && needs.gate.result == 'success'"}
+    assert (
+        verdict(workflow("release", test=TEST, gate=gate(["test"]), out=job("npm publish", needs="gate", **always)))
+        == ""
+    )
+    assert (
+        verdict(workflow("release", wheel=job("uv build"), out=job("npm publish", needs="wheel", if_="always()"))) == ""
+    )
+
+
+WRONG = "warning wrong-commit-tested"
+
+
+@pytest.mark.parametrize(
+    ("on", "steps", "expected"),
+    [
+        ("pull_request_target", [CHECKOUT, "pytest"], WRONG),
+        ("pull_request", [CHECKOUT, "pytest"], ""),
+        ("pull_request_target", [CHECKOUT, "./label.sh"], ""),
+        ("pull_request_target", ["pytest"], ""),
+        ("pull_request_target", [CHECKOUT | {"with": {"ref": "${{ github.head_ref }}"}}, "pytest"], ""),
+        ("pull_request_target", [CHECKOUT, "gh pr checkout 1", "pytest"], ""),
+        ("pull_request_target", [CHECKOUT, "commitlint <<< '${{ github.event.pull_request.title }}'"], ""),
+        ("pull_request_target", [CHECKOUT | {"name": "Check out the base"}, "pytest"], "note wrong-commit-tested"),
+        ({"pull_request_target": {"types": ["closed"]}}, [CHECKOUT, "pytest"], ""),
+        ({"workflow_run": {"workflows": ["Up"]}}, [CHECKOUT, "pytest"], WRONG),
+        (
+            {"workflow_run": {"workflows": ["Up"], "branches": ["main"]}},
+            [CHECKOUT, "pytest"],
+            "note wrong-commit-tested",
+        ),
+        ({"workflow_run": {"workflows": ["Up"]}}, [CHECKOUT, {"uses": "actions/download-artifact@v4"}, "pytest"], ""),
+    ],
+)
+def test_wrong_commit_tested(on, steps, expected):
+    assert verdict(workflow(on, unit=job(*steps)), {OTHER: workflow(top={"name": "Up"}, a=LINT)}) == expected
