@@ -354,7 +354,7 @@ def test_catalog_additions():
     )
     assert (
         verdict(jobs, {CONFIG: {"catalog": catalog}})
-        == "warning masked-pipe, note silenced-check, warning silenced-check"
+        == "warning masked-pipe, warning silenced-check, warning silenced-check"
     )
     assert verdict(jobs) == "warning masked-pipe"
 

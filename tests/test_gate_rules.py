@@ -361,6 +361,12 @@ def test_the_merge_queue_is_judged_too():
     assert verdict(chain(("gate", gate(["test"], strict_in_queue))) | {"on": both}) == "note gate-hidden-failure"
 
 
+def test_a_gate_that_a_skipped_need_always_skips():
+    judge = job(alls_green(allowed_skips="nightly"), needs=["test", "nightly"])
+    jobs = {"test": TEST, "nightly": job("make test", if_="github.event_name == 'schedule'"), "gate": judge}
+    assert verdict(workflow(["pull_request", "schedule"], **jobs)) == SKIPPED
+
+
 def test_a_gate_for_a_merge_bot_is_judged_on_its_own_event():
     bot = job("echo ok", needs="test", if_="github.event_name == 'push'")
     assert verdict(workflow(["pull_request", "push"], test=TEST, done=bot)) == "warning gate-skipped"
@@ -434,6 +440,8 @@ MISSING, CHOSEN = "warning gate-missing-job", "note gate-missing-job"
         ({"beta": job("pytest")}, CHOSEN),
         ({"slow": job("pytest", if_="contains(github.event.pull_request.labels.*.name, 'slow')")}, CHOSEN),
         ({"other": job("./other.sh")}, CHOSEN),
+        ({"lockfile": job(CHECKOUT, "cargo update --locked")}, CHOSEN),
+        ({"test-restore": job("test -f restored")}, MISSING),
         ({name: job("mypy .") for name in "abc"}, CHOSEN),
         ({"types": job("mypy .", if_="github.event_name == 'push'")}, ""),
         ({"types": job("mypy .", needs="gate")}, ""),

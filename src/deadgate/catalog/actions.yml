@@ -13,6 +13,7 @@ actions:
     bufbuild/buf-breaking-action, chainguard-dev/actions/nodiff, google/oss-fuzz/infra/cifuzz/actions/run_fuzzers,
     gradle/actions/wrapper-validation, pypa/gh-action-pip-audit, actions-rust-lang/rustfmt, fsfe/reuse-action,
     wagoid/commitlint-github-action, dominikh/staticcheck-action, raven-actions/actionlint, bnjbvr/cargo-machete,
+    zizmorcore/zizmor-action,
   ]
   build: [
     docker/build-push-action, docker/bake-action, pypa/cibuildwheel, pyo3/maturin-action,

@@ -130,7 +130,7 @@ class Catalog:
         words = words_in(name)
         if "check" in words and "format" in words:
             return Role.VERDICT
-        roles = set(map(self._words.get, words))
+        roles = set(map(self._words.get, words - {"release"} if "build" in words else words))  # a release build
         return next(filter(roles.__contains__, _NAME_PRECEDENCE), None)
 
     def promises_check(self, name: str) -> bool:
@@ -187,7 +187,12 @@ class Catalog:
             return Tool(Role.OUTPUT, program)
         if runner and not (listed and listed[2] >= runner[2]):
             return self._target(runner[0], argv[runner[2] :], runner[1])
-        added = program in self._extensible and len(argv) > 1 and self.role_of_name(argv[1]) is Role.VERDICT
+        added = (
+            program in self._extensible
+            and len(argv) > 1
+            and self.role_of_name(" ".join(argv[1:3])) is Role.VERDICT
+            and not argv[1].startswith("-")
+        )
         if listed and not (added and listed[0] == program):
             return Tool(listed[1], listed[0].partition(" -")[0])
         own = "/" in argv[0] or "\\" in argv[0] or argv[0].endswith(_SCRIPT_ENDINGS)

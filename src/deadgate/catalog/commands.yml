@@ -62,7 +62,7 @@ commands:
   ]
   # A verdict too, but one that release jobs also run.
   build: [
-    go build, cargo build, cargo b, cargo check, cargo doc, cargo package, cross build, cmake --build, ninja, meson compile,
+    go build, cargo build, cargo b, cargo check, cargo doc, cargo package, cargo fuzz build, cross build, cmake --build, ninja, meson compile,
     msbuild, dotnet build, dotnet pack, dotnet publish, xcodebuild, swift build, cabal build, stack build, dune build,
     zig build, mix compile, bazel build, bazelisk build, nix build, nix-build, docker build, docker buildx build,
     docker buildx bake, podman build, buildah bud, cibuildwheel, uv build, poetry build, hatch build, maturin build,
@@ -107,8 +107,8 @@ commands:
     sha512sum, shasum, md5sum, openssl, rsync, scp, xcopy, copy, robocopy, del, dir, move, md, where, ldd, otool, nm,
     objdump, readelf, strip, dmesg, journalctl, systemctl, service, lsof, git, gh, docker, docker-compose, podman,
     kubectl, kind, helm, apt, apt-get, apt-cache, dpkg, yum, dnf, apk, pacman, brew, choco, winget, snap, pip, pip3,
-    uv, pipx, conda, mamba, micromamba, poetry, rustup, gem, bundle, corepack, ccache, sccache, go, cargo, dotnet,
-    npm, npm ci, npm install, npm i, yarn install, yarn add, yarn config, yarn cache, pnpm install, pnpm i, pnpm add,
+    uv, pipx, conda, mamba, micromamba, poetry, rustup, gem, bundle, corepack, ccache, sccache, go, cargo, dotnet, cargo add,
+    cargo new, cargo update, dotnet add, dotnet new, dotnet tool, dotnet restore, npm, npm ci, npm install, npm i, yarn install, yarn add, yarn config, yarn cache, pnpm install, pnpm i, pnpm add,
     pnpm store, pnpm config, bun install, composer install, composer update, composer require, composer config,
     coverage, cmake, meson, terraform, tofu, mise, xcrun, security, aws, az, gcloud, ruff clean, tox list, tox -l,
     tox -a, tox --notest, nox -l, nox --install-only, cargo llvm-cov show-env, cargo llvm-cov clean, rustc, cd, venv,

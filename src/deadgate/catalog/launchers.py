@@ -62,7 +62,7 @@ def _interpreted(argv: Argv) -> Argv:
     for position, word in enumerate(argv[1:], 1):
         if word == "-m":
             return argv[position + 1 :]
-        if word.lower() in ("-c", "-e", "-", "-command", "--test", "-l", "-p", "--eval"):
+        if word.lower() in ("-e", "-", "-command", "--test", "-l", "-p", "--eval") or re.fullmatch("-[A-Z]*c", word):
             break
         if not word.startswith("-") and argv[position - 1] not in ("-W", "-X", "-d", "-r", "--import", "--require"):
             return [word if "/" in word else f"./{word}", *argv[position + 1 :]]

@@ -57,7 +57,7 @@ def _is_selective(project: Project, workflow: Workflow, gate: Job, forgotten: li
     names_one_matrix = len(covered) == 1 and bool(covered[0].has_matrix or covered[0].uses)
     if names_one_matrix or (len(gates) > 2 and len(forgotten) > 1):
         return True
-    left_out = len(ungated_checks(project, workflow))
+    left_out = sum(may_verify(project, workflow, job) for job in ungated_checks(project, workflow))
     return len(forgotten) > max(min(2, len(covered)), _MOST_FORGOTTEN * len(covered)) or left_out > max(
         3, _MOST_LEFT_OUT * len(covered)
     )

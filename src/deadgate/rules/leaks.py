@@ -107,10 +107,11 @@ def leaks_of(project: Project, workflow: Workflow) -> list[Leak]:
 def _cause(project: Project, bench: Bench, trial: Trial, gate: Job) -> Cause | None:
     run, job = trial.endings[0].run, trial.jobs[0]
     if run.states[gate.key].result == "skipped":
-        if trial.healthy.states[gate.key].result != "skipped" and trial.result == "failure":
-            return Cause.SKIPPED
         if gate.key not in bench.in_force:
             return Cause.SKIPPED if _is_off_in_merge_queue_only(project, bench, gate) else None
+        runs_when_healthy = trial.healthy.states[gate.key].result != "skipped" or not gate.condition.status_functions
+        if runs_when_healthy and trial.result == "failure":
+            return Cause.SKIPPED
     if trial.result == "cancelled":
         return Cause.IGNORES_CANCEL
     skips_others = any(run.states[need].result == "skipped" != trial.healthy.states[need].result for need in gate.needs)

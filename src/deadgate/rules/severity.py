@@ -135,6 +135,8 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
         or not (target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested))
     ):
         return False
+    if escape.faulty.overlapped:
+        return True
     dependents = (workflow.jobs[key] for key in workflow.graph.dependents[job.key])
     if Role.UPLOAD in _later_roles(project, workflow, escape) and any(
         Role.DOWNLOAD in roles_of(project, workflow, each) for each in dependents

@@ -5,7 +5,7 @@ from deadgate.simulate.events import Event
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import may_verify, roles_of
+from deadgate.simulate.purpose import could_be_a_check, roles_of
 from deadgate.simulate.reach import can_run
 from deadgate.simulate.trials import gate_trials
 from deadgate.workflow.model import Job, Workflow
@@ -21,7 +21,7 @@ def ungated_checks(project: Project, workflow: Workflow) -> dict[Job, Event]:
     watched = watchers | workflow.graph.ancestors(watchers) | workflow.graph.descendants(gate.key for gate in gates)
     found = {}
     for job in workflow.jobs.values():
-        if job.key not in watched and may_verify(project, workflow, job):
+        if job.key not in watched and could_be_a_check(project, workflow, job):
             events = (
                 event
                 for event in (bench.event for bench, _ in gate_trials(project, workflow))

@@ -21,6 +21,9 @@ from deadgate.simulate.survey import StepStage, Target
 from deadgate.workflow.model import Action, Job, Step, references_in
 
 _OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
+_PRESENTATION = re.compile(
+    r"(?i)-(v+|q+|x)|--lf|-+.*(out|report|junit|log|json|xml|format|colou?r|verbose|quiet|failed|failures|retr|rerun).*"
+)
 _FILE = re.compile(r"[\w./-]*\w\.[a-z]{2,5}")
 _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 _ABOUT_OUTCOME = re.compile(
@@ -40,6 +43,8 @@ class Trace:
     incidental: bool = False
     # Something that is not modelled has been given what the failure left behind.
     doubt: str = ""
+    # The same tool ran again with other options, and may have met the same defect.
+    overlapped: bool = False
     tolerated_by: Step | None = None
     steps: list[Step] = field(default_factory=list)
     # The later steps that look at the target's step, whether or not they then run.
@@ -60,13 +65,19 @@ class Escape:
     healthy: Trace
 
 
-def operands(argv: Argv) -> set[str]:
-    return {word for word in argv[1:] if not word.startswith("-")}
-
-
-def has_same_targets(first: Argv, second: Argv) -> bool:
-    one, other = operands(first), operands(second)
+def _has_same_targets(first: Argv, second: Argv) -> bool:
+    one, other = ({word for word in argv[1:] if not word.startswith("-")} for argv in (first, second))
     return one <= other or other <= one or "." in other
+
+
+def _selection(argv: Argv) -> list[str]:
+    """The arguments that choose what is checked, rather than how it is reported or retried."""
+    pairs = zip(argv, argv[1:], strict=False)
+    return [
+        word
+        for before, word in pairs
+        if not _PRESENTATION.fullmatch(word) and (word[:1] == "-" or not _OUTPUT_FLAG.fullmatch(before))
+    ]
 
 
 def is_negated_probe(target: Target) -> bool:
@@ -262,19 +273,24 @@ class _PlantedStage(StepStage):
         return tool.name in _KEEPS_CHANGES or (tool.name.startswith("git diff") and (asserts or call.captured))
 
     def _is_rerun(self, call: Call, tool: Tool) -> bool:
-        planted = self._target.call
-        if tool.name != self._target.tool.name or self._target.tool.role is Role.PROBE:
+        """Whether this is a strict run of the same check, which the same defect would fail."""
+        target, planted = self._target, self._target.call
+        if tool.name != target.tool.name or tool.role is Role.PROBE:
             return False
         if planted is None:
             return True
-        on_purpose = self.trail != self.route or planted.tested or self._target.weakness is not None
-        if (
-            weakness_of(call.argv, self.catalog, self.repository, call.folder, lambda _: False)
-            and tool.role is Role.VERDICT
+        if tool.role is Role.VERDICT and weakness_of(
+            call.argv, self.catalog, self.repository, call.folder, lambda _: False
         ):
             return False
-        same = has_same_targets(planted.argv, call.argv) if on_purpose else list(call.argv) == list(planted.argv)
-        return same and call.folder == planted.folder
+        if call.folder != planted.folder or not _has_same_targets(planted.argv, call.argv):
+            return False
+        in_same_step = self.trail == self.route
+        is_retry = (in_same_step and planted.tested) or self.trail[-1] in self._trace.readers
+        if target.weakness or is_retry or _selection(planted.argv) == _selection(call.argv):
+            return True
+        self._trace.overlapped = True
+        return False
 
     def may_refuse(self, call: Call) -> bool:
         return call.tested or self._trace.reached

@@ -139,11 +139,13 @@ def verifies(project: Project, workflow: Workflow, job: Job) -> bool:
     decides = "outputs" in job.node  # a job that is asked a question, and is often called "check-something"
     if any(tool.role in VERIFYING and not (tool.guessed and decides) for tool in tools):
         return True
-    named = is_named_as_check(project, job.labels) or project.catalog.role_of_name(job.labels) is Role.BUILD
-    return not decides and (
-        (named and bool(roles_of(project, workflow, job) & OPAQUE))
-        or any(step_verifies(project, workflow, job, step) for step in job.steps)
-    )
+    if decides:
+        return False
+    promises = project.catalog.promises_check(job.labels) and not is_named_as_follow_up(job)
+    named = promises or project.catalog.role_of_name(job.labels) is Role.BUILD
+    judges_needs = any(map(reads_result, job.references))
+    works = roles_of(project, workflow, job) & (OPAQUE if judges_needs else OPAQUE | {Role.ASSERTION})
+    return bool(named and works) or any(step_verifies(project, workflow, job, step) for step in job.steps)
 
 
 def may_verify(project: Project, workflow: Workflow, job: Job) -> bool:
@@ -154,6 +156,16 @@ def may_verify(project: Project, workflow: Workflow, job: Job) -> bool:
     other_ends = {Role.PUBLISH, Role.NOTIFY, Role.POLL, Role.WORKTREE}
     unnamed = project.catalog.role_of_name(job.labels) is None and not is_named_as_follow_up(job)
     return Role.SCRIPT in roles and not roles & other_ends and "outputs" not in job.node and unnamed
+
+
+def could_be_a_check(project: Project, workflow: Workflow, job: Job) -> bool:
+    """Wider still: a job that works on the code, and is not plainly for something else."""
+    if may_verify(project, workflow, job):
+        return True
+    roles = roles_of(project, workflow, job)
+    on_code = Role.CHECKOUT in roles or bool(job.uses) or project.catalog.promises_check(job.labels)
+    other_ends = roles & {Role.PUBLISH, Role.NOTIFY} or "outputs" in job.node or is_named_as_follow_up(job)
+    return on_code and not other_ends
 
 
 def is_release(project: Project, workflow: Workflow, job: Job) -> bool:

@@ -88,3 +88,9 @@ def may_run(project: Project, workflow: Workflow, event: Event, job: Job) -> boo
         return situation.world.find(lambda: can_start(situation, job)) is not None
     except (Undecided, RecursionError):
         return True
+
+
+def is_meant_to_run(project: Project, workflow: Workflow, event: Event, job: Job) -> bool:
+    """Whether a job's own condition can hold on this event, whatever becomes of its needs."""
+    situation = Situation(project, workflow, World(), event)
+    return situation.world.attempt(lambda: own_condition_holds(situation, job)) is not None

@@ -158,9 +158,14 @@ class Run:
             (state.doubt for state in states if state.doubt), ""
         )
 
-    def describe_doubt(self, key: str) -> str:
-        doubt = self.states[key].doubt
-        return doubt if key in self.judges else f"`{self.workflow.jobs[key].id}` runs after the fault: {doubt}"
+    def doubt_about(self, checks: Collection[str]) -> str:
+        """Why one of these checks, or a job above them that was taken to succeed, could have failed."""
+        doubtful = [key for key, state in self.states.items() if state.doubt] if self.has_doubts else []
+        watched = self.workflow.graph.ancestors(checks).union(checks) if doubtful else set()
+        for key in (key for key in doubtful if key in watched):
+            doubt = self.states[key].doubt
+            return doubt if key in checks else f"`{self.workflow.jobs[key].id}` runs after the fault: {doubt}"
+        return ""
 
     def is_red(self, key: str) -> bool:
         """Whether a job's check blocks a merge."""

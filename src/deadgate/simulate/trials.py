@@ -14,7 +14,7 @@ from deadgate.simulate.likeness import group, signatures
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.ordinary import ordinary_run
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.reach import can_run
+from deadgate.simulate.reach import can_run, is_meant_to_run
 from deadgate.simulate.run import Run
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.stage import Stage
@@ -32,15 +32,6 @@ class Ending:
     red: frozenset[str]
     guessed: bool
     facts: Facts
-
-    def doubt(self, catchers: Collection[str]) -> str:
-        """Why a job that was taken to succeed, and that these checks may be looking at, could have failed."""
-        run = self.run
-        doubtful = (
-            [key for key in run.states if key in run.disturbed and run.states[key].doubt] if run.has_doubts else []
-        )
-        watched = run.workflow.graph.ancestors(catchers).union(catchers) if doubtful else set()
-        return next((run.describe_doubt(key) for key in doubtful if key in watched), "")
 
     def may_run(self, job: Job, step: Step) -> bool:
         """Whether a step's condition can hold in this run, once its job has started."""
@@ -71,7 +62,9 @@ class Trial:
     doubt: str = ""
 
     def escapes(self, catchers: Collection[str]) -> bool:
-        stays_green = all(ending.red.isdisjoint(catchers) and not ending.doubt(catchers) for ending in self.endings)
+        stays_green = all(
+            ending.red.isdisjoint(catchers) and not ending.run.doubt_about(catchers) for ending in self.endings
+        )
         return stays_green and not self.doubt
 
     def is_caught(self, catchers: Collection[str]) -> bool:
@@ -82,7 +75,7 @@ class Trial:
     def why_undecided(self, catchers: Collection[str]) -> str:
         if self.escapes(catchers) or self.is_caught(catchers):
             return ""
-        doubts = (ending.doubt(catchers) for ending in self.endings)
+        doubts = (ending.run.doubt_about(catchers) for ending in self.endings)
         return self.doubt or next(filter(None, doubts), "its verdict depends on a command that is not modelled")
 
 
@@ -235,6 +228,9 @@ def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[
             trials = list(bench.trials())
             runs = [bench.usual, *(ending.run for trial in trials for ending in trial.endings)]
             bench.in_force = {key for key in gates if any(run.states[key].result != "skipped" for run in runs)}
+            # One that is skipped only because a need always is, is meant to run.
+            implicit = (workflow.jobs[key] for key in gates if not workflow.jobs[key].condition.status_functions)
+            bench.in_force |= {job.key for job in implicit if is_meant_to_run(project, workflow, event, job)}
             if event in judged or idle & bench.in_force:
                 found.append((bench, trials))
                 idle -= bench.in_force

@@ -28,6 +28,7 @@ class Candidate(NamedTuple):
     # All of these must be required for the job to count: a matrix has one for each leg.
     names: tuple[str, ...]
     stable: bool
+    is_gate: bool
     catches: frozenset[Fault]
     # Why requiring it would leave some pull requests pending.
     objection: str
@@ -97,7 +98,7 @@ def _greedy_cover(candidates: list[Candidate]) -> list[tuple[Candidate, int]]:
                 candidates[at].stable,
                 len(gains[at]),
                 -len(candidates[at].names),
-                len(candidates[at].job.needs),
+                candidates[at].is_gate,
                 -at,
             ),
         )
@@ -129,7 +130,13 @@ def advise(project: Project, workflows: Sequence[Workflow], changed: Sequence[st
             names = tuple(dict.fromkeys(check.name for check in reported))
             candidates.append(
                 Candidate(
-                    workflow, job, names, not any(check.leg for check in reported), frozenset(caught[key]), objection
+                    workflow,
+                    job,
+                    names,
+                    not any(check.leg for check in reported),
+                    key in gates,
+                    frozenset(caught[key]),
+                    objection,
                 )
             )
     chosen = _greedy_cover([candidate for candidate in candidates if not candidate.objection])

@@ -203,24 +203,23 @@ def _assume(situation: Situation, workflow: Workflow, name: str, value: str) -> 
 
 
 def _outcome(job: Job, runs: list[tuple[Run, bool]], decides: bool, required: bool) -> JobOutcome:
-    results = {run.states[job.key].check for run, _ in runs}
-    doubtful = (
-        job.key in runs[0][0].judges and runs[0][0].has_doubts and not runs[0][0].is_red(job.key) if runs else True
+    run = next((run for run, _ in runs if run.is_red(job.key)), runs[0][0]) if runs else None
+    split = len({run.states[job.key].check for run, _ in runs}) > 1 and any(guessed for _, guessed in runs)
+    doubt = (
+        ""
+        if run is None or run.is_red(job.key)
+        else run.doubt_about([job.key])
+        if job.key in run.judges
+        else run.states[job.key].doubt
     )
-    if (
-        doubtful
-        or any(run.states[job.key].doubt for run, _ in runs)
-        or (len(results) > 1 and any(guessed for _, guessed in runs))
-    ):
-        doubts = (state.doubt for run, _ in runs for state in run.states.values() if state.doubt)
+    if run is None or split or doubt:
         return JobOutcome(
             job.id,
             "unknown",
-            next(doubts, "it depends on something that is not modelled"),
+            doubt or "it depends on something that is not modelled",
             decides,
             "undecided" if decides else "",
         )
-    run = next((run for run, _ in runs if run.is_red(job.key)), runs[0][0])
     result = run.states[job.key].check
     renamed = result == "skipped" and (job.has_matrix or bool(job.uses)) and (required or job.key in run.judges)
     blocks: Literal["", "blocked", "pending"] = (
