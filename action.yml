@@ -68,7 +68,9 @@ runs:
         if [ -n "$BASELINE" ]; then options+=("--baseline=$BASELINE"); fi
 
         # The last command gives the verdict, so these two must not stop the script.
+        # deadgate: ignore[silenced-check] as above
         deadgate gates --format markdown "${shared[@]}" >> "$GITHUB_STEP_SUMMARY" || true
+        # deadgate: ignore[silenced-check] as above
         deadgate check --format sarif --output "$sarif" --quiet "${options[@]}" "${shared[@]}" || true
         if [ -s "$sarif" ]; then echo "sarif-file=$sarif" >> "$GITHUB_OUTPUT"; fi
         deadgate check --format github "${options[@]}" "${shared[@]}"

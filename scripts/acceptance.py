@@ -3,7 +3,6 @@
 It needs actionlint on PATH.
 """
 
-import difflib
 import json
 import re
 import shlex
@@ -103,6 +102,12 @@ def actionlint(path):
     return Counter(re.sub(r"line:\d+|\{.*\}", "", each["message"]) for each in json.loads(done.stdout))
 
 
+def keeps_other_bytes(before, after):
+    """Apart from `if` lines, which are rewritten, a fix only inserts."""
+    remaining = iter(after)
+    return all(byte in remaining for byte in re.sub(rb"(?m)^    if:.*", b"", before))
+
+
 def fixes(shared, found):
     original = shared / "real/repos"
     with tempfile.TemporaryDirectory() as folder:
@@ -111,18 +116,11 @@ def fixes(shared, found):
             path.chmod(0o755)
         left = data(copy, ".", "--fix")["findings"]
         assert output(copy, ".", "--diff") == "", "a second run would change something"
-        removed = 0
         for path in copy.rglob("*.y*ml"):
             before = original / path.relative_to(copy)
             if before.read_bytes() != path.read_bytes():
                 assert not actionlint(path) - actionlint(before), path
-                lines = list(difflib.ndiff(*(each.read_text().splitlines(keepends=True) for each in (before, path))))
-                removed += sum(line.startswith("-") for line in lines)
-                assert all(
-                    re.match(r"-\s*(- )?(needs:|if:|run:|allowed-skips:|\$\{\{|\}\}|.*(needs\.|always\(\)|\]$))", line)
-                    for line in lines
-                    if line.startswith("-")
-                ), path
+                assert keeps_other_bytes(before.read_bytes(), path.read_bytes()), path
     total, still = (
         sum(each["rule"] in FIXABLE and each["level"] != "note" for each in group)
         for group in (found["findings"], left)
@@ -130,7 +128,7 @@ def fixes(shared, found):
     for each in (each for each in left if each["rule"] in FIXABLE):
         print(f"  not fixed: {each['path']} {each['job']} {each['rule']}")
     assert still <= total / 10, f"--fix closes only {total - still} of {total}"
-    return f"--fix closes {total - still} of {total}, rewriting {removed} lines, and actionlint finds nothing new"
+    return f"--fix closes {total - still} of {total}, and actionlint finds nothing new"
 
 
 def main(shared):

@@ -55,7 +55,8 @@ def show(title, ours, theirs, target):
     ratio = ours[0] / theirs[0]
     verdict = "" if target is None else f"target {target:g}: {'met' if ratio <= target else 'missed'}"
     print(
-        f"{title:<44} {ours[0]:7.3f} s {ours[1]:4.0f} MB  against {theirs[0]:7.3f} s {theirs[1]:4.0f} MB  ratio {ratio:5.2f}  {verdict}",
+        f"{title:<44} {ours[0]:7.3f} s {ours[1]:4.0f} MB  against {theirs[0]:7.3f} "
+        f"s {theirs[1]:4.0f} MB  ratio {ratio:5.2f}  {verdict}",
         flush=True,
     )
 

@@ -23,7 +23,8 @@ from deadgate.workflow.discovery import Target
 LEAST = 0.98
 GATE_RULES, STEP_RULES = ({module.RULE.name for module in GROUPS[title]} for title in ("Gates", "Steps"))
 ONE_TEST = re.compile(
-    r"(uv run |poetry run |bundle exec |npx )?(pytest|mypy|cargo test|cargo clippy|go test|go vet|npm test|make test|make lint|rspec|dotnet test|tox)( [^|&;<>`\n\\#]*)?\n?"
+    r"(uv run |poetry run |bundle exec |npx )?(pytest|mypy|cargo test|cargo clippy|go test|go vet"
+    r"|npm test|make test|make lint|rspec|dotnet test|tox)( [^|&;<>`\n\\#]*)?\n?"
 )
 STEPS_PER_REPOSITORY = 3
 
@@ -89,7 +90,7 @@ def step_plants(workflow):
                 and plain
                 and "defaults" not in workflow
                 and ONE_TEST.fullmatch(command)
-                and "--notest" not in command
+                and not re.search("--(notest|version)", command)
             ):
                 for ending in ("| tee log", "|| true"):
                     steps = [

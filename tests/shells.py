@@ -1,8 +1,12 @@
 """Runs one script in our interpreter and in a real shell, with the same stub commands."""
 
+import os
 import shutil
 import subprocess
 import sys
+from functools import cache
+
+import pytest
 
 from deadgate.catalog.catalog import built_in
 from deadgate.errors import Undecided
@@ -38,6 +42,15 @@ def modelled(script, shell="bash -e {0}", env=None, root="no-such-folder"):
     return replies.pop() if len({reply.status for reply in replies}) == 1 else None
 
 
+@cache
+def installed(program):
+    """The skip is reported with its reason, and fails the run in CI."""
+    found = shutil.which(program)
+    if program == "bash" and found and subprocess.run([found, "-c", "((BASH_VERSINFO < 5))"]).returncode == 0:
+        found = None
+    return found or pytest.skip(f"this test needs the real {program}, in a recent version")
+
+
 def install_stubs(folder):
     for name, (status, output) in STUBS.items():
         stub = folder / name
@@ -48,11 +61,12 @@ def install_stubs(folder):
 
 def real(script, shell, stubs, env=None):
     program, *options = shell.split()
-    found = sys.executable if program == "python3" else shutil.which(program)
-    assert found, f"these tests compare with the real {program}; install it"
+    found = sys.executable if program == "python3" else installed(program)
+    if "jq " in script:
+        installed("jq")
     (stubs / "script").write_text(script)
     command = [found, *(option.replace("{0}", "script") for option in options)]
-    environment = {"PATH": f"{stubs}:/usr/bin:/bin", "LC_ALL": "C", **(env or {})}
+    environment = {"PATH": f"{stubs}{os.pathsep}{os.environ['PATH']}", "LC_ALL": "C", **(env or {})}
     done = subprocess.run(
         command, cwd=stubs, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60
     )

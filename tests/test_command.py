@@ -329,7 +329,10 @@ def test_configuration(repo):
         {
             CI: LEAKY,
             ".github/workflows/old.yml": "[",
-            CONFIG: "version: 1\nexclude: ['**/old.yml']\nrules: {masked-pipe: error, silenced-check: off, gate-hidden-failure: note}",
+            CONFIG: (
+                "version: 1\nexclude: ['**/old.yml']\nrules: {masked-pipe: error, "
+                "silenced-check: off, gate-hidden-failure: note}"
+            ),
         },
     )
     found = run_json("--pedantic")

@@ -65,6 +65,7 @@ ON = {"pull_request": {"branches": ["main"]}, "push": {"branches": ["main"]}, "w
         ('contains(fromJSON(\'["push", "schedule"]\'), github.event_name)', ""),
         ("github.event.pull_request.head.repo.full_name != github.repository", ""),
         ("fromJSON(vars.A).enabled", ""),
+        ("contains(fromJSON(vars.A), '')", ""),
     ],
 )
 def test_the_condition_of_a_check(condition, expected):
@@ -79,7 +80,10 @@ def test_what_hides_no_check_is_only_untidy():
     assert (
         verdict(workflow(ON, a=job(step("ls", if_="vars.A == 'x' && github.event != 'push'")))) == "note dead-operand"
     )
-    parked = "on: push\njobs:\n  # Disabled for now.\n  a:\n    if: github.event_name == 'schedule'\n    steps: [run: pytest]\n"
+    parked = (
+        "on: push\njobs:\n  # Disabled for now.\n  a:\n    if: "
+        "github.event_name == 'schedule'\n    steps: [run: pytest]\n"
+    )
     assert verdict(parked) == "note never-runs"
 
 

@@ -5,6 +5,7 @@ import difflib
 import subprocess
 
 import pytest
+from shells import installed
 from support import ANY_BAD, CI, run, run_json, write
 
 HEAD = """\
@@ -69,7 +70,10 @@ def changes(repo, before):
         ),
         (
             HEAD
-            + "    needs: [build, test]\n    if: always()\n    steps:\n      - run: test ${{ needs.test.result }} != failure\n",
+            + (
+                "    needs: [build, test]\n    if: always()\n    steps:\n     "
+                " - run: test ${{ needs.test.result }} != failure\n"
+            ),
             GUARD,
         ),
         (
@@ -111,7 +115,10 @@ def test_a_proven_fix_is_applied(repo, before, expected):
 
 
 def test_a_new_need_of_alls_green_may_be_skipped_if_a_healthy_run_skips_it(repo):
-    gate = "    needs: [test]\n    if: always()\n    steps:\n      - uses: re-actors/alls-green@v1\n        with:\n          jobs: ${{ toJSON(needs) }}\n          allowed-skips: test\n"
+    gate = (
+        "    needs: [test]\n    if: always()\n    steps:\n      - uses: re-actors/alls-green@v1\n       "
+        " with:\n          jobs: ${{ toJSON(needs) }}\n          allowed-skips: test\n"
+    )
     assert changes(repo, HEAD + gate) == ["-    needs: [test]", "+    needs: [test, build]"]
     assert "+          allowed-skips: test, build" in changes(
         repo, HEAD.replace("  build:\n", "  build:\n    if: vars.BUILD\n") + gate
@@ -159,7 +166,7 @@ def test_diff_changes_nothing_and_applies(repo):
     write(repo, {CI: before})
     done = run("--diff")
     assert (done.exit_code, (repo / CI).read_text(), "::warning" in done.stdout) == (1, before, False)
-    subprocess.run(["git", "apply", "--unidiff-zero"], input=done.stdout, text=True, check=True)
+    subprocess.run([installed("git"), "apply", "--unidiff-zero"], input=done.stdout, text=True, check=True)
     assert run_json()["findings"] == []
 
 

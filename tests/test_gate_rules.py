@@ -68,16 +68,19 @@ CORRECT_SPELLINGS = [
     "python - <<EOF\nassert {'$A', '$B'} == {'success'}\nEOF",
     python("import json, os\nassert all(j['result'] == 'success' for j in json.loads(os.getenv('NEEDS')).values())"),
     python(
-        "from os import environ\ndef main():\n  for r in environ['RESULTS'].split():\n    if r not in ('success',):\n      return 1\n  return 0\nraise SystemExit(main())"
+        "from os import environ\ndef main():\n  for r in environ['RESULTS'].split():\n    if r "
+        "not in ('success',):\n      return 1\n  return 0\nraise SystemExit(main())"
     ),
     javascript("const r = process.env.RESULTS.split(' '); if (!r.every(x => x === 'success')) throw new Error('red')"),
     javascript(
-        "const needs = ${{ toJSON(needs) }}; for (const [id, {result}] of Object.entries(needs)) { if (result != 'success') core.setFailed(id) }"
+        "const needs = ${{ toJSON(needs) }}; for (const [id, {result}] of "
+        "Object.entries(needs)) { if (result != 'success') core.setFailed(id) }"
     ),
     javascript("if (/failure|cancelled/.test(process.env.RESULTS)) process.exit(1)"),
     pwsh("if ($env:A -ne 'success' -or $env:B -ne 'success') { throw 'red' }"),
     pwsh(
-        "$n = $env:NEEDS | ConvertFrom-Json\nforeach ($j in $n.PSObject.Properties) { if ($j.Value.result -notin 'success', 'skipped') { exit 1 } }"
+        "$n = $env:NEEDS | ConvertFrom-Json\nforeach ($j in $n.PSObject.Properties) "
+        "{ if ($j.Value.result -notin 'success', 'skipped') { exit 1 } }"
     ),
     step('if not "%A%%B%"=="successsuccess" exit /b 1', shell="cmd"),
     step(uses="matrix-org/done-action@v3", with_={"needs": "${{ toJSON(needs) }}"}),
@@ -142,7 +145,8 @@ def test_and_is_reported_without_always(spelling):
         (
             [
                 javascript(
-                    "const jobs = await github.rest.actions.listJobsForWorkflowRun({}); if (jobs.bad) core.setFailed('x')"
+                    "const jobs = await github.rest.actions.listJobsForWorkflowRun({}); "
+                    "if (jobs.bad) core.setFailed('x')"
                 )
             ],
             "undecided",

@@ -45,17 +45,20 @@ BASH = [
         "printf '%s-%3s|%-3s|%d%%\\n' a b c 4 d; printf -v v '%b' 'x\\ty'; echo \"$v\"; printf -- '%d'",
     ],
     *[
-        "echo $((7/2)) $((-7/2)) $((-7%3)) $((1+2*3-4)) $(((1+2)*3)) $((5&3|8^1)) $((!0)) $((2>1)) $((2<=1)) $((1!=1)) $((+1))"
+        "echo $((7/2)) $((-7/2)) $((-7%3)) $((1+2*3-4)) $(((1+2)*3)) "
+        "$((5&3|8^1)) $((!0)) $((2>1)) $((2<=1)) $((1!=1)) $((+1))"
     ],
     *[
-        "a=1; echo $((a++)) $((++a)) $((a--)) $((a*=4)) $((a?b=1:2)) $((0&&a++)) $((1||a++)) $((0?a++:5)) $((1&&2)) $((0||0)) $((a,u)) $a $b"
+        "a=1; echo $((a++)) $((++a)) $((a--)) $((a*=4)) $((a?b=1:2)) $((0&&a++)) "
+        "$((1||a++)) $((0?a++:5)) $((1&&2)) $((0||0)) $((a,u)) $a $b"
     ],
     *[
         "let a=2 a-=2; echo $?; declare -i n=1+1; n+=3; echo $n",
         "for ((i=0;i<3;i++)); do ((i==1)) && continue; echo $i; done; for ((;;)); do break; done",
     ],
     *[
-        "for a in 1 2; do for b in 1 2; do echo $a$b; continue 2; done; done; for a in 1 2; do while :; do break 2; done; echo no; done"
+        "for a in 1 2; do for b in 1 2; do echo $a$b; continue 2; done; done; "
+        "for a in 1 2; do while :; do break 2; done; echo no; done"
     ],
     *[
         "n=0; until [ $n -ge 2 ]; do n=$((n+1)); false; done; echo $? $n; for a in $e; do false; done; echo $?",
@@ -66,7 +69,8 @@ BASH = [
         "case b in (a) ;; [!a]) echo 1;; esac; false; case a in b) ;; esac",
     ],
     *[
-        "test; echo $?; [ a ]; echo $?; [ ! a ]; echo $?; test -n; echo $?; test a b; echo $?; [ x -eq 1 ]; echo $?; test ! = !; echo $?; test \\( a = b \\) -o 1 -le 1"
+        "test; echo $?; [ a ]; echo $?; [ ! a ]; echo $?; test -n; echo $?; test a b; echo $?; "
+        "[ x -eq 1 ]; echo $?; test ! = !; echo $?; test \\( a = b \\) -o 1 -le 1"
     ],
     *[
         "[[ ab == a* && ab != 'a*' && ! -z a && 1+1 -eq 2 && aab == +(a)b ]]",
@@ -85,7 +89,8 @@ BASH = [
         "export a=1; b=2; c=3 bash -c 'echo $a$b$c $1' x y; echo $c; set -a; d=4; printenv d; printenv b",
     ],
     *[
-        "read a b <<< ' 1 2 3 '; echo \"$a|$b\"; read <<< ' x\\y'; echo \"$REPLY\"; printf z | { read -r c d; echo $? $c$d; }",
+        "read a b <<< ' 1 2 3 '; echo \"$a|$b\"; read <<< ' x\\y'; echo "
+        '"$REPLY"; printf z | { read -r c d; echo $? $c$d; }',
         "read -d , a <<< 'x,y'; IFS=, read -ra b <<< 'p,q,'; echo $a ${#b[@]}",
     ],
     *[
@@ -93,7 +98,8 @@ BASH = [
         "a=1; cat <<EOF | cat\n $a \"$(echo b)\" \\$a\nEOF\ncat <<'EOF'\n$a\nEOF\ncat <<-EOF\n\tx\n\tEOF",
     ],
     *[
-        "echo a > f; echo b >> f; echo c >&2; echo d >/dev/null; { echo e >&2; } 2>&1; cat f; echo $(<f); echo g &> f; cat < f; echo h >/dev/stdout",
+        "echo a > f; echo b >> f; echo c >&2; echo d >/dev/null; { echo e >&2; } 2>&1; "
+        "cat f; echo $(<f); echo g &> f; cat < f; echo h >/dev/stdout",
         "exec 3>&1 >f; echo a; echo b >&3",
     ],
     *[
@@ -109,7 +115,8 @@ BASH = [
     ],
     *[
         "printf 'a\\nB\\nab\\n' > f; grep -ci b f; grep -x a f",
-        "printf 'a.b\\naxb a\\n' | grep -F -e . -e q; echo 'ab a' | grep -ow a; echo 'a+' | grep -c 'a+'; echo aa | egrep -o 'a|aa'",
+        "printf 'a.b\\naxb a\\n' | grep -F -e . -e q; echo 'ab a' | grep -ow "
+        "a; echo 'a+' | grep -c 'a+'; echo aa | egrep -o 'a|aa'",
     ],
     *[
         "echo 'a b' | grep '\\<b\\>'; echo aa | grep 'a\\{2\\}'; printf '' | grep -v a",
@@ -122,7 +129,8 @@ BASH = [
         "echo '{\"a\":[1,\"x\"]}' > f; jq . f; jq -c .a f; jq -r '.a[]' f; jq -j '.a[]' f",
     ],
     *[
-        "echo 1 2 | jq -sc .; echo a | jq -R .; echo '{\"b\":1,\"a\":2}' | jq -Sc .; jq -n --arg a x --argjson b 1 '[$a,$b]|length'; jq -ne null; echo $?; jq -ne empty; echo $?; jq -n 'error(\"x\")'"
+        'echo 1 2 | jq -sc .; echo a | jq -R .; echo \'{"b":1,"a":2}\' | jq -Sc .; jq -n --arg a x --argjson b '
+        "1 '[$a,$b]|length'; jq -ne null; echo $?; jq -ne empty; echo $?; jq -n 'error(\"x\")'"
     ],
     *[
         "env A=1 sh -c 'echo $A'; env false; echo $?; echo a | xargs bad; echo $?; echo 'echo b; exit 3' | bash -s",
@@ -201,7 +209,10 @@ def test_bashisms_under_dash_are_undecided(script):
 
 
 def test_unknown_values_stay_consistent():
-    script = '[ "$U" = a ] && [ "$U" = b ] && exit 1; case $U in x*) [[ $U == x* ]];; *y) [[ $U == *y ]];; *z*) [[ $U == *z* ]];; esac'
+    script = (
+        '[ "$U" = a ] && [ "$U" = b ] && exit 1; case $U in x*) [[ $U == x* '
+        "]];; *y) [[ $U == *y ]];; *z*) [[ $U == *z* ]];; esac"
+    )
     assert modelled(script, env={"U": marker("U")}).status == 0
 
 
@@ -240,7 +251,8 @@ def test_jq_sees_only_the_steps_environment(monkeypatch):
         ],
         *[
             (
-                "$n = 0; foreach ($a in 1, 2, 3, 4) { if ($a -eq 1) { continue }; if ($a -gt 3) { break }; $n += $a }; exit $n",
+                "$n = 0; foreach ($a in 1, 2, 3, 4) { if ($a -eq 1) { continue "
+                "}; if ($a -gt 3) { break }; $n += $a }; exit $n",
                 5,
             )
         ],
@@ -325,14 +337,17 @@ PYTHON = [
         "import json; json.loads('{')",
     ],
     *[
-        "n: int = 0\nfor a, b in [(1, 2), (3, 4), (5, 6)]:\n  if a == 1: continue\n  if a > 3: break\n  n += b\nelse:\n  n = 9\nprint(n)"
+        "n: int = 0\nfor a, b in [(1, 2), (3, 4), (5, 6)]:\n  if a == 1: continue\n "
+        " if a > 3: break\n  n += b\nelse:\n  n = 9\nprint(n)"
     ],
     *["for a in ():\n  pass\nelse:\n  print(-1 if not 0 else 2, 0 or 'a', 1 and 0, None is None, f'{1}x')"],
     *[
-        "d = {k: v for k, v in zip('ab', [1, 2]) if v != 1}; d['c'] = 3; print(sorted(d), list(d.items()), {x for x in d} - {'b'}, sum(d.values()))"
+        "d = {k: v for k, v in zip('ab', [1, 2]) if v != 1}; d['c'] = 3; print(sorted(d), "
+        "list(d.items()), {x for x in d} - {'b'}, sum(d.values()))"
     ],
     *[
-        "a = 'k'; b = [a + c for a in 'xy' for c in 'z']; b.append(a); print(','.join(b), max(b), len(b), list(enumerate(b)))"
+        "a = 'k'; b = [a + c for a in 'xy' for c in 'z']; b.append(a); "
+        "print(','.join(b), max(b), len(b), list(enumerate(b)))"
     ],
     *[
         "def f(a):\n  return a.upper()\ndef g():\n  pass\nif __name__ == '__main__':\n  print(f('a'), g())",
@@ -414,19 +429,22 @@ def test_python_beyond_plain_data_is_undecided(script):
         ],
         *[
             (
-                "(() => { let n = 0; for (const a of [1, 2, 3, 4]) { if (a === 1) continue; if (a > 3) break; n += a } n++; return n })()",
+                "(() => { let n = 0; for (const a of [1, 2, 3, 4]) { if (a === 1) "
+                "continue; if (a > 3) break; n += a } n++; return n })()",
                 6,
             )
         ],
         *[
             (
-                "(() => { const o = {}; let n; o['a'] = 2; for (const k in o) n = o[k]; const [, b] = [0, 3], {a: c} = o; return n + b + c })()",
+                "(() => { const o = {}; let n; o['a'] = 2; for (const k in o) n = o[k]; "
+                "const [, b] = [0, 3], {a: c} = o; return n + b + c })()",
                 7,
             )
         ],
         *[
             (
-                "(() => { function f(a) { return a } const l = []; [1, 2].forEach(a => l.push(f(a))); { const l = 0 } return l.length })()",
+                "(() => { function f(a) { return a } const l = []; [1, 2].forEach(a "
+                "=> l.push(f(a))); { const l = 0 } return l.length })()",
                 2,
             )
         ],

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 
 import pytest
+from shells import installed
 from support import CI, ROOT, gate, job, run, run_json, step, workflow, write
 
 PLAN = job(
@@ -145,7 +146,9 @@ def test_a_witness_replays(case, monkeypatch):
 
 def git(*arguments):
     subprocess.run(
-        ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *arguments], check=True, capture_output=True
+        [installed("git"), "-c", "user.name=a", "-c", "user.email=a@example.com", *arguments],
+        check=True,
+        capture_output=True,
     )
 
 

@@ -19,6 +19,12 @@ class Moment(NamedTuple):
 
     text: str
     place: Place | None = None
+    # Not an event, but something that bears on them, such as who requires the check.
+    aside: bool = False
+
+
+def aside(text: str, place: Place | None = None) -> Moment:
+    return Moment(text, place, aside=True)
 
 
 @dataclass(slots=True)

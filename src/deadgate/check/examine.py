@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from deadgate.check.loading import Options, calling_parts, exclusion, isolated, load_units, open_project
-from deadgate.findings import LEVELS, Finding, Level, Moment, Report, Unsettled
+from deadgate.findings import LEVELS, Finding, Level, Report, Unsettled, aside
 from deadgate.rules.registry import GROUPS, RULES
 from deadgate.rules.rule import Unit
 from deadgate.rules.verdicts import gate_summaries, undecided_in
@@ -81,7 +81,7 @@ def _folded(findings: list[Finding]) -> list[Finding]:
         place = finding.place
         host = next((each for each in wider if place.line in each.explains and each.place.path == place.path), None)
         if host and finding.rule in _ABOUT_CONDITIONS:
-            host.witness += (Moment(f"line {place.line}: {finding.witness[0].text}", place),)
+            host.witness += (aside(f"line {place.line}: {finding.witness[0].text}", place),)
         else:
             kept.append(finding)
     return kept

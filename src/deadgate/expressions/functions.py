@@ -22,6 +22,8 @@ def _related(relation: str, world: World, text: Value, part: Value) -> bool:
 def _contains(world: World, whole: Value, part: Value) -> Value:
     if isinstance(whole, list):
         return any(equals(item, part, world) for item in whole)
+    if isinstance(whole, Unknown) and whole.kind == "any":  # a string or an array, and they behave differently
+        return world.decide(("holds", whole.name, to_string(part).lower()))
     return _related("contains", world, whole, part)
 
 

@@ -1,7 +1,7 @@
 """Findings as workflow commands, which GitHub shows beside the lines of a pull request."""
 
 from deadgate.findings import Report
-from deadgate.report.safe import plain, replay_command
+from deadgate.report.safe import details, plain
 from deadgate.report.text import render_summary
 
 _LONGEST_MESSAGE = 4096
@@ -26,12 +26,7 @@ def render_annotations(report: Report, *, pedantic: bool, quiet: bool) -> str:
     ]
     for finding in report.shown(pedantic):
         path, line, column, width = finding.place
-        lines = [
-            finding.message,
-            " -> ".join(moment.text for moment in finding.witness),
-            f"help: {finding.help}",
-            replay_command(finding),
-        ]
+        lines = [finding.message, *details(finding)]
         level = "notice" if finding.level == "note" else finding.level
         commands.append(
             _command(

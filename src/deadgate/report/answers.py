@@ -140,7 +140,8 @@ def _fault_lines(faults: list[Data] | None) -> list[str]:
 def advice_text(data: Data) -> str:
     caught = sum(check["new_faults"] for check in data["checks"])
     sections = {
-        f"Require {counted(len(data['required']), 'check')}, which catch {caught} of {counted(data['faults'], 'fault')}": [
+        f"Require {counted(len(data['required']), 'check')}, which "
+        f"catch {caught} of {counted(data['faults'], 'fault')}": [
             f"{'; '.join(check['names'])} ({check['path']}): {counted(check['new_faults'], 'new fault')}"
             for check in data["checks"]
         ]

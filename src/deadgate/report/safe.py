@@ -31,5 +31,12 @@ def replay_command(finding: Finding) -> str:
     return shlex.join(["deadgate", "simulate", *finding.replay]) if finding.replay else ""
 
 
+def details(finding: Finding) -> list[str]:
+    """The witness, what bears on it, the help, and the command that replays it."""
+    story = " -> ".join(moment.text for moment in finding.witness if not moment.aside)
+    asides = [f"note: {moment.text}" for moment in finding.witness if moment.aside]
+    return [story, *asides, f"help: {finding.help}"] + [f"replay: {replay_command(finding)}"] * bool(finding.replay)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

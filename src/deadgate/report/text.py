@@ -7,7 +7,7 @@ from unicodedata import combining, east_asian_width
 from click import style
 
 from deadgate.findings import LEVELS, Finding, Report, Unsettled
-from deadgate.report.safe import counted, plain, replay_command
+from deadgate.report.safe import counted, details, plain
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _WIDEST = 160
@@ -26,8 +26,6 @@ def render_finding(finding: Finding) -> str:
     gutter = " " * len(str(place.line))
     bar = style(f"{gutter} |", fg="blue")
     carets = "^" * max(1, _width(plain(rest[: place.width])))
-    details = [" -> ".join(moment.text for moment in finding.witness), f"help: {finding.help}"]
-    details += [f"replay: {replay_command(finding)}"] * bool(finding.replay)
     lines = [
         style(f"{finding.level}[{finding.rule}]", fg=colour, bold=True)
         + style(f": {plain(finding.message)}", bold=True),
@@ -36,7 +34,7 @@ def render_finding(finding: Finding) -> str:
         style(f"{place.line} | ", fg="blue") + plain(before + rest),
         f"{bar} {' ' * _width(plain(before))}" + style(f"{carets} {plain(finding.label)}".rstrip(), fg=colour),
         bar,
-        *(style(f"{gutter} = ", fg="blue") + plain(detail) for detail in details),
+        *(style(f"{gutter} = ", fg="blue") + plain(detail) for detail in details(finding)),
     ]
     return "\n".join(lines) + "\n"
 

@@ -1,4 +1,4 @@
-"""What the three rules about conditions share: finding the parts that decide nothing, and the proof in words."""
+"""What the three rules about conditions share: finding the parts that decide nothing."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,16 +16,14 @@ from deadgate.expressions.syntax import (
     walk,
 )
 from deadgate.expressions.template import parse_template
-from deadgate.expressions.unknowns import MARKER, readable
-from deadgate.expressions.values import Lazy, Unknown, Value, to_string
+from deadgate.expressions.values import to_string
 from deadgate.expressions.world import World
 from deadgate.findings import Finding, Level, Moment, Place
 from deadgate.rules.intent import comments_on
+from deadgate.rules.operands import Fixed, fixed_operand, is_flag_as_text
 from deadgate.rules.references import dangling_in
-from deadgate.rules.rule import Check, Unit, brief, listed
-from deadgate.settings.config import nearest
+from deadgate.rules.rule import Check, Unit, brief
 from deadgate.simulate.conditions import Setting, leaves
-from deadgate.simulate.events import EVENT_NAMES
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_release, may_verify, step_verifies, tools_of
 from deadgate.simulate.reach import guards
@@ -33,7 +31,6 @@ from deadgate.simulate.situation import Situation
 from deadgate.workflow.model import Action, Job, Step, Workflow, conditions_in
 from deadgate.workflow.nodes import place_of
 
-_NEVER_A_STRING = "is a boolean, which never equals a string"
 _SAME_IN_EVERY_JOB = frozenset({"github", "inputs", "vars", "env"})
 
 
@@ -55,18 +52,6 @@ class Defect:
     proof: str
     advice: str
     remedy: str = ""
-
-
-@dataclass(slots=True)
-class _Fixed:
-    """An operand with only one value."""
-
-    node: Expression
-    value: bool
-    # It has that value whatever the triggers and the matrix are.
-    inherent: bool
-    proof: str
-    advice: str
 
 
 @remembered
@@ -140,7 +125,7 @@ def _examine(project: Project, unit: Unit, setting: Setting, part: Job | Step) -
         if not (isinstance(leaf, Operation) and leaf.name in STATUS_FUNCTIONS)
     ]
     switched = any(isinstance(leaf, Constant) and not isinstance(leaf.value, str) for leaf in operands)
-    fixed = [] if switched else [found for leaf in operands if (found := _fixed(setting, leaf))]
+    fixed = [] if switched else [found for leaf in operands if (found := fixed_operand(setting, leaf))]
     whole = None if switched else setting.constant(condition.expression) if fixed or len(operands) > 1 else None
     if whole is None and len(operands) == 1 and fixed and not condition.status_functions:
         whole = fixed[0].value != (isinstance(condition.expression, Operation) and condition.expression.name == "!")
@@ -256,7 +241,7 @@ def _dead_alternative(project: Project, unit: Unit, setting: Setting, part: Job 
     return None
 
 
-def _is_belt_and_braces(found: _Fixed, operands: list[Expression], fixed: list[_Fixed]) -> bool:
+def _is_belt_and_braces(found: Fixed, operands: list[Expression], fixed: list[Fixed]) -> bool:
     """`x == true || x == 'true'` works, though one half never does."""
     dead = [each.node for each in fixed]
     read = {reference[-1] for reference in references(found.node)}
@@ -266,105 +251,6 @@ def _is_belt_and_braces(found: _Fixed, operands: list[Expression], fixed: list[_
     )
     return compares_flag and any(
         read & {reference[-1] for reference in references(leaf)} for leaf in operands if leaf not in dead
-    )
-
-
-def _is_plainly_open(leaf: Expression) -> bool:
-    """A comparison of free text with a string needs no search."""
-    if not (isinstance(leaf, Operation) and leaf.name in ("==", "!=") and isinstance(leaf.operands[0], Index)):
-        return False
-    other, read = leaf.operands[1], next(references(leaf), ("",))
-    if not (isinstance(other, Constant) and isinstance(other.value, str)) or "*" in read:
-        return False
-    is_step_flag = read[0] == "steps" and read[2:3] == ("outputs",) and other.value == "true"
-    return (
-        is_step_flag or read[0] in ("env", "vars") or read[1:] in (("repository",), ("repository_owner",), ("actor",))
-    )
-
-
-def _fixed(setting: Setting, leaf: Expression) -> _Fixed | None:
-    if isinstance(leaf, Index) and _is_flag_as_text(setting, leaf):
-        proof = f"`{unparse(leaf)}` is text, and 'false' is a non-empty string, so this is true for both values"
-        return _Fixed(leaf, True, True, proof, "compare it with `== 'true'`")
-    value = None if _is_plainly_open(leaf) else setting.constant(leaf)
-    if value is None:
-        return None
-    proof, advice = _proof(setting, leaf, value)
-    inherent = _NEVER_A_STRING in proof or (
-        setting.constant(leaf, loose=True) == value and not _only_stale_choice(leaf)
-    )
-    return _Fixed(leaf, value, inherent, proof, advice)
-
-
-def _only_stale_choice(leaf: Expression) -> bool:
-    """A comparison with an output or a choice that this workflow happens never to give."""
-    reads = list(references(leaf))
-    compares_text = any(
-        isinstance(node, Constant) and isinstance(node.value, str) and node.value not in ("true", "false")
-        for node in (leaf.operands if isinstance(leaf, Operation) else ())
-    )
-    from_outputs = any("outputs" in read for read in reads) and not any(
-        isinstance(node, Constant) and isinstance(node.value, bool) for node in walk(leaf)
-    )
-    return bool(reads) and (
-        from_outputs or isinstance(leaf, Index) or (compares_text and any(read[0] == "inputs" for read in reads))
-    )
-
-
-def _is_flag_as_text(setting: Setting, leaf: Index) -> bool:
-    read = next(references(leaf), ("",))
-    if isinstance(setting.owner, Action) and read[0] == "inputs" and len(read) == 2:
-        return read[1] in setting.owner.inputs and setting.owner.inputs[read[1]].text("default") == "false"
-    return ("outputs" in read or "inputs" in read) and setting.is_boolean_text(leaf)
-
-
-def _shown(value: Value) -> str:
-    if isinstance(value, Unknown):
-        return {"boolean": "a boolean", "number": "a number", "any": "unknown"}[value.kind]
-    if isinstance(value, Lazy | dict | list):
-        return "an array" if isinstance(value, list) else "an object"
-    if isinstance(value, str):
-        return "a string" if MARKER.fullmatch(value) else f"'{readable(value)}'"
-    return to_string(value) or "null"
-
-
-def _proof(setting: Setting, leaf: Expression, value: bool) -> tuple[str, str]:
-    always = f"so `{brief(unparse(leaf))}` is always {to_string(value)}"
-    if isinstance(leaf, Constant):
-        return f"{unparse(leaf)} is text on its own, {always}", "repeat the comparison for each value"
-    sides = leaf.operands if isinstance(leaf, Operation) else (leaf,)
-    subject = next((side for side in sides if not isinstance(side, Constant)), leaf)
-    literal = next((side.value for side in sides if isinstance(side, Constant)), None)
-    values = [_shown(each) for each in setting.values(subject)]
-    name = f"`{brief(unparse(subject))}`"
-    if "a boolean" in values and isinstance(literal, str):
-        return f"{name} {_NEVER_A_STRING}, {always}", "test it directly, without the comparison"
-    if isinstance(literal, bool):
-        return (
-            f"{name} is a string, which is compared with a boolean as a number, {always}",
-            f"compare it with '{to_string(literal)}', in quotes",
-        )
-    if literal != "workflow_call" and len(values) >= len(EVENT_NAMES):
-        return f"no event is called '{literal}', {always}", "use the event's name" + nearest(
-            to_string(literal), EVENT_NAMES
-        )
-    if literal == "workflow_call":
-        return (
-            f"a called workflow sees its caller's event, never 'workflow_call', {always}",
-            "test one of the workflow's inputs instead",
-        )
-    if any(read[-1] in ("result", "outcome", "conclusion") for read in references(subject)) and literal in (
-        "failure",
-        "cancelled",
-        "skipped",
-    ):
-        return (
-            f"{name} can only be {listed(values, quote='', joiner='or')} here, {always}",
-            "add `always() &&` or `!cancelled() &&` to the condition that is skipped first",
-        )
-    return (
-        f"{name} can only be {listed(values, quote='', most=6, joiner='or')}, {always}",
-        "compare it with a value that it can have, or remove the test",
     )
 
 
@@ -384,7 +270,7 @@ def _dead_fallbacks(project: Project, workflow: Workflow) -> Iterator[Defect]:
                 isinstance(first, Index)
                 and not isinstance(rest, Constant)
                 and not any("if" in step.node for step in producers)
-                and _is_flag_as_text(setting, first)
+                and is_flag_as_text(setting, first)
             ):
                 proof = f"`{unparse(first)}` is text, and 'false' is a non-empty string, so `||` never looks further"
                 place = place_of(job.source, node, unparse(rest))

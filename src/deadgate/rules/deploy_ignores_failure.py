@@ -8,6 +8,7 @@ from deadgate.rules.rule import Rule, listed, workflows_only
 from deadgate.rules.witness import replay_arguments, story
 from deadgate.simulate.events import MERGING, events_of
 from deadgate.simulate.gates import gates_of, precedes_merging
+from deadgate.simulate.ordinary import runs_on
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_release, reads_result, roles_of, tools_of, verifies
 from deadgate.simulate.reach import can_run
@@ -76,7 +77,7 @@ def _despite_failure(project: Project, workflow: Workflow, release: Job) -> Find
                 tuple(story(trial, release, "runs all the same")),
                 "add `!failure() && !cancelled()` to the condition, or test each result",
                 escaped=tuple(names),
-                replay=replay_arguments(trial),
+                replay=replay_arguments(trial.event, trial.jobs[0], trial.result),
                 cause=f"{workflow.source.path}:{names}",
             )
     return None
@@ -89,13 +90,13 @@ def _beside_tests(project: Project, workflow: Workflow, release: Job) -> Finding
     related |= workflow.graph.descendants([release.key])
     for job in workflow.jobs.values():
         if job.key not in related and not job.needs and _is_test(project, workflow, job):
-            for event in (event for event in events_of(workflow) if can_run(project, workflow, event, job, release)):
+            for event in (event for event in events_of(workflow) if runs_on(project, workflow, event, job, release)):
                 witness = (
                     Moment(f"`{job.id}` fails on {event}", job.place),
                     Moment(f"`{release.id}` runs all the same", release.place),
                 )
                 message, advice = f"`{release.id}` does not wait for `{job.id}`", f"add `{job.id}` to its needs"
-                replay = ("--event", "tag" if event.tag else event.name, "--fail", job.id)
+                replay = replay_arguments(event, job)
                 return Finding(
                     "deploy-ignores-failure", "note", release.place, release.id, message, witness, advice, replay=replay
                 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from deadgate.expressions.unknowns import is_known
-from deadgate.findings import Finding, Moment
+from deadgate.findings import Finding, Moment, aside
 from deadgate.rules.rule import Rule, workflows_only
 from deadgate.simulate.events import MERGING, PULL_REQUESTS, Event, events_of
 from deadgate.simulate.gates import gates_of
@@ -75,7 +75,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
                                 f"whichever passes first satisfies `{shared[0]}` before the other has reported",
                                 job.place,
                             ),
-                            Moment(f"`{shared[0]}` is required by {required[shared[0]]}"),
+                            aside(f"`{shared[0]}` is required by {required[shared[0]]}"),
                         ),
                         "give each job a name of its own, and require both",
                         cause=shared[0],

@@ -141,6 +141,7 @@ def _disjoint_patterns(project: Project, job: Job) -> Iterator[Finding]:
                         place_of(step.source, filters, f"{name}:") if filters else step.place,
                         job,
                         f"the filter `{name}` matches nothing, so what waits for it never runs",
-                        f"with `predicate-quantifier: every`, one file would have to match both `{pair[0]}` and `{pair[1]}`",
+                        "with `predicate-quantifier: every`, one file would "
+                        f"have to match both `{pair[0]}` and `{pair[1]}`",
                         "join the alternatives in one pattern, with braces",
                     )

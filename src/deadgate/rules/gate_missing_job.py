@@ -6,10 +6,11 @@ from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import is_advisory, is_excused_by_gate
 from deadgate.rules.leaks import gate_level
 from deadgate.rules.rule import Rule, listed, workflows_only
+from deadgate.rules.witness import replay_arguments
 from deadgate.simulate.coverage import ungated_checks
 from deadgate.simulate.gates import gates_of
 from deadgate.simulate.project import Project
-from deadgate.simulate.purpose import is_named_as_follow_up, may_verify, roles_of
+from deadgate.simulate.purpose import is_named_as_follow_up, may_verify, roles_of, verifies
 from deadgate.workflow.model import Job, Workflow
 
 # Jobs that teams commonly keep out of a gate, because they measure rather than judge or break on outside events.
@@ -37,6 +38,8 @@ _MOST_LEFT_OUT = 0.5
 
 def _looks_chosen(project: Project, workflow: Workflow, gate: Job, job: Job) -> bool:
     if job.may_be_tolerated or is_advisory(project, job) or is_excused_by_gate(gate, job) or is_named_as_follow_up(job):
+        return True
+    if "outputs" in job.node or not verifies(project, workflow, job):
         return True
     opt_in = any("labels" in read or read[0] == "vars" for read in job.condition.references)
     judges = Role.VERDICT in roles_of(project, workflow, job) or project.catalog.promises_check(job.labels)
@@ -74,8 +77,9 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
         forgotten = []
     for jobs in filter(None, (forgotten, [job for job in ungated if job not in forgotten])):
         job, names = jobs[0], [job.id for job in jobs]
-        level, remarks = gate_level(project, workflow, gate, "warning" if jobs is forgotten else "note")
-        event = () if ungated[job].name == "pull_request" else ("--event", ungated[job].name)
+        level, remarks = gate_level(
+            project, workflow, gate, "warning" if jobs is forgotten and ungated[job].precedes_merging else "note"
+        )
         yield Finding(
             "gate-missing-job",
             level,
@@ -90,7 +94,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
             f"add {listed(names)} to the needs of `{gate.id}`, or say in a comment there why not",
             f"`{job.id}` is not listed here, or above any job that is",
             escaped=tuple(names),
-            replay=(*event, "--fail", job.id),
+            replay=replay_arguments(ungated[job], job),
             remedy="needs" if jobs is forgotten else "",
         )
 

@@ -12,14 +12,20 @@ _LENIENT_NAMES = frozenset(
     | {"canary", "preview", "prerelease", "nightly", "beta", "upstream", "quarantine", "quarantined", "xfail", "soft"}
 )
 _LENIENT_PHRASE = re.compile(
-    r"(?i)non.?(blocking|fatal|gating)|allow(ed)?.{0,4}fail|best.effort|may fail|not required|(warn|warning|report).only|ignor"
+    r"(?i)non.?(blocking|fatal|gating)|allow(ed)?.{0,4}fail|best.effort"
+    r"|may fail|not required|(warn|warning|report).only|ignor"
 )
 _EXCUSE = re.compile(
-    r"(?i)\b(not? (be )?(yet )?(required|block|gat|fail|fatal|enforc|critical|stop|care)|\w+n.t (want|fail|block|gate|care|require|stop|break)"
-    r"|never (fail|block)|non.?(blocking|fatal|gating|zero|required)|(allow|permit|expect|ok|okay|fine|safe|known)\w* (\w+ ){0,4}(fail|error)"
-    r"|(may|might|can|could|will|sometimes|currently|still) (\w+ )?fails?|fail\w* (is|are) (\w+ )?(ok|fine|expected|allowed|tolerated|acceptable)"
-    r"|optional|advisory|informational|intentional|deliberate|on purpose|best.effort|flak[ey]|experimental|unstable|tolerat|ignor(e|ing)"
-    r"|for now|temporar|until|todo|fixme|broken|regardless|even if|exit (code|status)|\|\| true|continue.on.error|soft.fail|exit-zero)"
+    r"(?i)\b(not? (be )?(yet )?(required|block|gat|fail|fatal|enforc|critical|stop"
+    r"|care)|\w+n.t (want|fail|block|gate|care|require|stop|break)"
+    r"|never (fail|block)|non.?(blocking|fatal|gating|zero|required)|(allow|permit"
+    r"|expect|ok|okay|fine|safe|known)\w* (\w+ ){0,4}(fail|error)"
+    r"|(may|might|can|could|will|sometimes|currently|still) (\w+ )?fails?|fail\w* "
+    r"(is|are) (\w+ )?(ok|fine|expected|allowed|tolerated|acceptable)"
+    r"|optional|advisory|informational|intentional|deliberate|on purpose"
+    r"|best.effort|flak[ey]|experimental|unstable|tolerat|ignor(e|ing)"
+    r"|for now|temporar|until|todo|fixme|broken|regardless|even if|exit (code"
+    r"|status)|\|\| true|continue.on.error|soft.fail|exit-zero)"
 )
 
 
@@ -58,7 +64,8 @@ def is_excused_by_gate(gate: Job, job: Job) -> bool:
     named = re.search(rf"(?i)(?<![\w-]){re.escape(job.id)}(?![\w-])", comments_on(gate))
     return bool(named) or bool(
         re.search(
-            r"(?i)not (a )?(required|part of|block|gat)|non.?(blocking|required)|optional|advisory|informational|allowed to fail",
+            r"(?i)not (a )?(required|part of|block|gat)|non.?(blocking|required)"
+            r"|optional|advisory|informational|allowed to fail",
             job.header_comments,
         )
     )

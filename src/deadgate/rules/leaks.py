@@ -7,7 +7,7 @@ from enum import Enum
 
 from deadgate.catalog.catalog import action_name
 from deadgate.errors import Undecided
-from deadgate.findings import Finding, Level, Moment, Place
+from deadgate.findings import Finding, Level, Moment, Place, aside
 from deadgate.rules.intent import comments_on, excuses, is_advisory
 from deadgate.rules.rule import Check, listed, workflows_only
 from deadgate.rules.witness import replay_arguments, story
@@ -135,7 +135,7 @@ def _is_deliberate(project: Project, workflow: Workflow, gate: Job, job: Job, tr
         return False  # one cause for every job, whatever each is for
     if is_advisory(project, job) or job.may_be_tolerated or job.id in _allowed_failures(gate):
         return True
-    if len(job.steps) > 2 and all(step.may_be_tolerated for step in job.steps[:-1]):
+    if "outputs" in job.node and 2 * sum(step.may_be_tolerated for step in job.steps) >= len(job.steps) > 1:
         return True  # it is built never to fail, and reports through an output
     comments = comments_on(gate)
     if (
@@ -190,11 +190,11 @@ def gate_level(project: Project, workflow: Workflow, gate: Job, proven: Level) -
     if proven == "note":
         return proven, []
     if name := required_jobs(project, workflow).get(gate.key):
-        return "error", [Moment(f"`{name}` is required by {project.settings.required.sources[name]}")]
+        return "error", [aside(f"`{name}` is required by {project.settings.required.sources[name]}")]
     if not precedes_merging(project, workflow):
-        return "note", [Moment("this workflow does not run before a merge")]
+        return "note", [aside("this workflow does not run before a merge")]
     if poller := polling_gate(project):
-        return "note", [Moment(f"{poller} waits for every check, and may catch this")]
+        return "note", [aside(f"{poller} waits for every check, and may catch this")]
     return proven, []
 
 
@@ -212,15 +212,16 @@ def leak_rule(cause: Cause, describe: Callable[[Leak], tuple[str, Place, str, st
             )
             if level != "note" and not trial.event.precedes_merging:
                 level = "note"
-                remarks.append(Moment("the gate does not run before a merge"))
+                remarks.append(aside("the gate does not run before a merge"))
             if level != "note" and _is_caught_in_merge_queue(project, workflow, leak):
                 level = "note"
-                remarks.append(Moment("on `merge_group` the gate catches this, so the merge queue still stops it"))
+                remarks.append(aside("on `merge_group` the gate catches this, so the merge queue still stops it"))
             if level != "note" and _is_saved_by_leaked_ancestors(leak):
                 level = "warning"
                 remarks.append(
-                    Moment(
-                        "GitHub is reported to show indirect needs to a job's own `if`; only that undocumented behaviour would catch this"
+                    aside(
+                        "GitHub is reported to show indirect needs to a job's own `if`; "
+                        "only that undocumented behaviour would catch this"
                     )
                 )
             message, place, label, advice = describe(leak)
@@ -234,7 +235,7 @@ def leak_rule(cause: Cause, describe: Callable[[Leak], tuple[str, Place, str, st
                 advice,
                 label,
                 escaped=tuple(job.id for job in leak.jobs),
-                replay=replay_arguments(trial),
+                replay=replay_arguments(trial.event, trial.jobs[0], trial.result),
                 remedy="gate",
                 explains=range(gate.place.line, gate.node.last_line + 1),
             )

@@ -70,7 +70,8 @@ def _idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
                 f"`{event}` starts the workflow, but runs no check",
                 (
                     Moment(
-                        f"on `{event}`, {listed([job.id for job in idle])} {'is' if len(idle) == 1 else 'are'} always skipped",
+                        f"on `{event}`, {listed([job.id for job in idle])} "
+                        f"{'is' if len(idle) == 1 else 'are'} always skipped",
                         place,
                     ),
                     Moment("the run succeeds"),

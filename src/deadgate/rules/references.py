@@ -81,7 +81,10 @@ def _need_fault(project: Project, workflow: Workflow, job: Job, read: Reference)
     _, name, *rest = read
     if name in workflow.jobs and name not in job.needs:
         if read in job.condition.references and name in workflow.graph.ancestors([job.key]):
-            reason = f"`{name}` is only an indirect need; GitHub is reported to show those to a job's `if`, but does not promise to"
+            reason = (
+                f"`{name}` is only an indirect need; GitHub is reported to "
+                "show those to a job's `if`, but does not promise to"
+            )
         else:
             reason = f"`{name}` is not among the direct needs of `{job.id}`"
         return reason, f"add `{workflow.jobs[name].id}` to `needs`"

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from deadgate.findings import Finding, Moment
+from deadgate.findings import Finding, aside
 from deadgate.rules.rule import Rule, listed, workflows_only
 from deadgate.rules.witness import replay_arguments, story
 from deadgate.simulate.gates import gates_of
@@ -48,11 +48,11 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
             job.place_of_key("needs"),
             job.id,
             f"the required check `{name}` passes without checking when {listed(names, joiner='or')} fails",
-            (*story(trial, job, how), Moment(f"`{name}` is required by {project.settings.required.sources[name]}")),
+            (*story(trial, job, how), aside(f"`{name}` is required by {project.settings.required.sources[name]}")),
             f"require {listed(names)} too, or require a gate that waits for them all",
             f"`{names[0]}` is not required",
             escaped=tuple(names),
-            replay=replay_arguments(trial),
+            replay=replay_arguments(trial.event, trial.jobs[0], trial.result),
             cause=f"{workflow.source.path}:{names}",
         )
 

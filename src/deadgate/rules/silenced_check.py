@@ -4,9 +4,12 @@ from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import excuses, is_advisory
 from deadgate.rules.rule import Rule, Unit, brief, workflows_only
 from deadgate.rules.swallowed import Loss, Swallowed, swallowed_rule
+from deadgate.rules.witness import replay_arguments
 from deadgate.shell.host import Guard
+from deadgate.simulate.events import events_of
 from deadgate.simulate.gates import gates_of, precedes_merging
 from deadgate.simulate.names import required_jobs
+from deadgate.simulate.ordinary import runs_on
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import verifies
 from deadgate.workflow.model import Workflow
@@ -32,6 +35,9 @@ def _describe(found: Swallowed) -> tuple[str, str, str]:
 def _tolerated_jobs(project: Project, workflow: Workflow) -> Iterator[Finding]:
     for job in workflow.jobs.values():
         if job.node.text("continue-on-error") == "true" and verifies(project, workflow, job):
+            event = next((event for event in events_of(workflow) if runs_on(project, workflow, event, job)), None)
+            if event is None:
+                continue
             below = workflow.graph.descendants([job.key])
             gate = next((workflow.jobs[key] for key in gates_of(project, workflow) if key in below), None)
             chosen = (
@@ -48,7 +54,7 @@ def _tolerated_jobs(project: Project, workflow: Workflow) -> Iterator[Finding]:
                 "remove `continue-on-error`, or say in a comment why this may fail",
                 "jobs that need this one see 'success'",
                 escaped=(job.id,),
-                replay=("--fail", job.id),
+                replay=replay_arguments(event, job),
             )
 
 

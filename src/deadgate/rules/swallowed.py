@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 
 from deadgate.expressions.unknowns import MARKER, readable
-from deadgate.findings import Finding, Moment, Place
+from deadgate.findings import Finding, Moment, Place, aside
 from deadgate.rules.rule import Check, Unit, brief
 from deadgate.rules.severity import level_of
 from deadgate.shell.host import Guard
@@ -123,7 +123,7 @@ def swallowed_rule(loss: Loss, describe: Callable[[Swallowed], tuple[str, str, s
                 if is_negated_probe(escape.target)
                 else "fails"
             )
-            shell = [Moment(f"the shell is {readable(call.interpreter.description)}")] if call else []
+            shell = [aside(f"the shell is {readable(call.interpreter.description)}")] if call else []
             in_job = isinstance(escape.owner, Job) and place.path == escape.owner.source.path
             readers = escape.faulty.readers if loss is Loss.OUTCOME else []
             yield Finding(

@@ -2,6 +2,7 @@
 
 from deadgate.findings import Moment
 from deadgate.rules.rule import listed
+from deadgate.simulate.events import Event
 from deadgate.simulate.trials import Trial
 from deadgate.workflow.model import Job
 
@@ -32,6 +33,6 @@ def story(trial: Trial, watcher: Job, ending: str = "") -> list[Moment]:
     return [*moments, Moment(f"`{watcher.id}` {ending}", watcher.place)]
 
 
-def replay_arguments(trial: Trial) -> tuple[str, ...]:
-    event = () if trial.event.name == "pull_request" else ("--event", "tag" if trial.event.tag else trial.event.name)
-    return (*event, _FAULTS[trial.result][1], trial.jobs[0].id)
+def replay_arguments(event: Event, job: Job, result: str = "failure") -> tuple[str, ...]:
+    occasion = () if event.name == "pull_request" else ("--event", "tag" if event.tag else event.name)
+    return (*occasion, _FAULTS[result][1], job.id)

@@ -6,27 +6,27 @@ from deadgate.simulate.gates import gates_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import could_be_a_check, roles_of
-from deadgate.simulate.reach import can_run
-from deadgate.simulate.trials import gate_trials
+from deadgate.simulate.trials import Bench, gate_trials
 from deadgate.workflow.model import Job, Workflow
 
 
 @remembered
 def ungated_checks(project: Project, workflow: Workflow) -> dict[Job, Event]:
     """Each check whose failure no gate or required check can see, with an event on which it runs beside a gate."""
-    gates = [workflow.jobs[key] for key in gates_of(project, workflow)]
-    if not gates or any(roles_of(project, workflow, gate) & {Role.POLL, Role.POLL_ALL} for gate in gates):
+    gates = gates_of(project, workflow)
+    if not gates or any(roles_of(project, workflow, workflow.jobs[key]) & {Role.POLL, Role.POLL_ALL} for key in gates):
         return {}
-    watchers = {*(gate.key for gate in gates), *required_jobs(project, workflow)}
-    watched = watchers | workflow.graph.ancestors(watchers) | workflow.graph.descendants(gate.key for gate in gates)
-    found = {}
-    for job in workflow.jobs.values():
-        if job.key not in watched and could_be_a_check(project, workflow, job):
-            events = (
-                event
-                for event in (bench.event for bench, _ in gate_trials(project, workflow))
-                if any(can_run(project, workflow, event, job, gate) for gate in gates)
-            )
-            if event := next(events, None):
-                found[job] = event
+    watchers = {*gates, *required_jobs(project, workflow)}
+    watched = watchers | workflow.graph.ancestors(watchers) | workflow.graph.descendants(gates)
+    outside = [
+        job for key, job in workflow.jobs.items() if key not in watched and could_be_a_check(project, workflow, job)
+    ]
+    found: dict[Job, Event] = {}
+    for judged, _ in gate_trials(project, workflow) if outside else ():
+        bench = Bench(project, workflow, judged.event, watchers, also=[job.key for job in outside])
+        for job in (job for job in outside if job not in found):
+            run = bench.healthy_run(job)
+            # A gate that is skipped in the usual run too is there for when something fails.
+            if run and any(run.states[key].result == judged.usual.states[key].result for key in judged.in_force):
+                found[job] = judged.event
     return found

@@ -5,10 +5,13 @@ from functools import partial
 
 from deadgate.expressions.template import ALWAYS_TRUE
 from deadgate.expressions.values import ExpressionError
+from deadgate.expressions.world import World
+from deadgate.simulate.events import Event
+from deadgate.simulate.project import Project
 from deadgate.simulate.reach import can_start
 from deadgate.simulate.run import Run
 from deadgate.simulate.situation import Situation
-from deadgate.workflow.model import Job
+from deadgate.workflow.model import Job, Workflow
 
 
 def ordinary_run(situation: Situation, keys: Sequence[str], judges: Collection[str], wanted: Sequence[Job]) -> Run:
@@ -39,3 +42,11 @@ def _starts(run: Run, job: Job) -> bool:
 def _stays_green(run: Run, job: Job) -> bool:
     run.advance(job)
     return not run.is_red(job.key)
+
+
+def runs_on(project: Project, workflow: Workflow, event: Event, *jobs: Job) -> bool:
+    """Whether a run was found on this event in which all of these jobs start, and nothing fails."""
+    above = workflow.graph.ancestors(job.key for job in jobs).union(job.key for job in jobs)
+    keys = sorted(above, key=workflow.positions.__getitem__)
+    run = ordinary_run(Situation(project, workflow, World(), event), keys, (), jobs)
+    return all(run.states[job.key].result == "success" for job in jobs)

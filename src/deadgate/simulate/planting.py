@@ -1,5 +1,6 @@
 """Makes one command fail, plays the rest of its job, and watches for anything that could turn red."""
 
+import itertools
 import re
 from collections.abc import Callable
 from contextlib import closing
@@ -72,7 +73,7 @@ def _has_same_targets(first: Argv, second: Argv) -> bool:
 
 def _selection(argv: Argv) -> list[str]:
     """The arguments that choose what is checked, rather than how it is reported or retried."""
-    pairs = zip(argv, argv[1:], strict=False)
+    pairs = itertools.pairwise(argv)
     return [
         word
         for before, word in pairs

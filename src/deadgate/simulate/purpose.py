@@ -143,7 +143,7 @@ def verifies(project: Project, workflow: Workflow, job: Job) -> bool:
         return False
     promises = project.catalog.promises_check(job.labels) and not is_named_as_follow_up(job)
     named = promises or project.catalog.role_of_name(job.labels) is Role.BUILD
-    judges_needs = any(map(reads_result, job.references))
+    judges_needs = any(map(reads_result, job.references)) or any("outcome" in read for read in job.condition.references)
     works = roles_of(project, workflow, job) & (OPAQUE if judges_needs else OPAQUE | {Role.ASSERTION})
     return bool(named and works) or any(step_verifies(project, workflow, job, step) for step in job.steps)
 

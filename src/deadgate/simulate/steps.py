@@ -111,7 +111,8 @@ class Steps:
                 self._unseen[key] = step
             either = marker(f"{self._owner}.steps.{key}.outcome", ("success", "failure"))
             outputs = unknown_outputs(self._stage, self._owner, step)
-            result = StepResult(either if step.may_be_tolerated else "success", "success", outputs) if ran else SKIPPED
+            may_have_failed = step.may_be_tolerated and self._stage.judges_results
+            result = StepResult(either if may_have_failed else "success", "success", outputs) if ran else SKIPPED
         elif key in self.results:
             result = self.results[key]
         else:

@@ -1,6 +1,6 @@
 """Plants a fault in each job in turn, and records which checks turn red."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -86,6 +86,29 @@ def judged_events(workflow: Workflow) -> list[Event]:
     return merging or [event for event in events if event.precedes_merging or event.name == CALLED][:1] or events[:1]
 
 
+def endings_of(healthy: Run, faults: Mapping[str, str], watchers: frozenset[str]) -> list[Ending]:
+    """The ways in which an ordinary run can go once these jobs end as given."""
+    world = healthy.situation.world
+    assumed = len(world.facts)
+
+    def play() -> Ending | None:
+        run = healthy.with_faults(faults)
+        guessed = world.guessed
+        same = healthy.with_faults({}, again=healthy.judges) if len(world.facts) > assumed and not guessed else healthy
+        already_red = {key for key in watchers if same.states[key].check == "failure"}
+        if already_red.intersection(run.disturbed):
+            return None  # red for another reason, so not an ordinary run
+        return Ending(run, frozenset(key for key in watchers - already_red if run.is_red(key)), guessed, world.facts)
+
+    endings = []
+    with closing(world.paths(play, each_once=True)) as search:
+        for ending in filter(None, search):
+            endings.append(ending)
+            if not ending.guessed and ending.red >= watchers.intersection(ending.run.disturbed):
+                break  # every check that it reaches has caught it
+    return endings
+
+
 class Bench:
     """The trials of one workflow under one event."""
 
@@ -161,26 +184,7 @@ class Bench:
         return trial
 
     def _endings(self, healthy: Run, job: Job, result: str) -> list[Ending]:
-        world = healthy.situation.world
-        assumed = len(world.facts)
-
-        def play() -> Ending | None:
-            run = healthy.with_faults({job.key: result})
-            guessed = world.guessed
-            same = healthy.with_faults({}, again=self.gates) if len(world.facts) > assumed and not guessed else healthy
-            already_red = {key for key in self.watchers if same.states[key].check == "failure"}
-            if already_red.intersection(run.disturbed):
-                return None  # red for another reason, so not an ordinary run
-            red = frozenset(key for key in self.watchers - already_red if run.is_red(key))
-            return Ending(run, red, guessed, world.facts)
-
-        endings = []
-        with closing(world.paths(play, each_once=True)) as search:
-            for ending in filter(None, search):
-                endings.append(ending)
-                if not ending.guessed and ending.red >= self.watchers.intersection(ending.run.disturbed):
-                    break  # every check that it reaches has caught it
-        return endings
+        return endings_of(healthy, {job.key: result}, self.watchers)
 
     def _other_ordinary_endings(self, job: Job, result: str) -> list[Ending]:
         """Letting every job run may have fixed an unknown that turns the gate off. Try the gate's own unknowns first."""

@@ -20,6 +20,7 @@ from deadgate.simulate.ordinary import ordinary_run
 from deadgate.simulate.project import Project
 from deadgate.simulate.run import RED, Run
 from deadgate.simulate.situation import Situation
+from deadgate.simulate.trials import endings_of
 from deadgate.workflow.model import Job, Workflow
 
 Merge = Literal["blocked", "pending", "let through", "undecided"]
@@ -123,7 +124,8 @@ def _play(project: Project, workflow: Workflow, scenario: Scenario, basis: str) 
     healthy = _healthy_run(project, workflow, event, scenario, faults)
     world = healthy.situation.world
     try:
-        runs = list(world.paths(lambda: (healthy.with_faults(faults), world.guessed)))
+        endings = endings_of(healthy, faults, frozenset({*gates, *required}))
+        runs = [(ending.run, ending.guessed) for ending in endings] or [(healthy.with_faults(faults), False)]
     except Undecided:
         runs = []
     jobs = [_outcome(job, runs, key in deciding, key in required) for key, job in workflow.jobs.items()]

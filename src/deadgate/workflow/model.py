@@ -32,6 +32,12 @@ class Part:
         self.condition = parse_condition(self.node.text("if"))
 
     @property
+    def fixed_name(self) -> str:
+        """The name without its expressions, whose words say nothing about the purpose."""
+        template = parse_template(self.node.text("name"))
+        return template.filled([""] * len(template.holes)) if template.holes else template.text
+
+    @property
     def may_be_tolerated(self) -> bool:
         return "continue-on-error" in self.node and self.node.text("continue-on-error") not in ("", "false")
 
@@ -69,7 +75,7 @@ class Step(Part):
     @property
     def labels(self) -> str:
         """What the author calls the step."""
-        return f"{self.node.text('name')} {self.id}"
+        return f"{self.fixed_name} {self.id}"
 
     def input(self, name: str) -> str:
         given = self.node.map("with")
@@ -97,7 +103,7 @@ class Job(Part):
 
     @property
     def labels(self) -> str:
-        return f"{self.id} {self.node.text('name')}"
+        return f"{self.id} {self.fixed_name}"
 
     def place_of_need(self, key: str) -> Place:
         return next(
@@ -121,6 +127,7 @@ class Workflow:
         self.source = source
         self.node = node
         self.jobs = jobs  # by lower-case id, each after its needs
+        self.positions = {key: position for position, key in enumerate(jobs)}
         self.graph = graph
         on = node.get("on")
         names = list(on) if isinstance(on, Map) else node.texts("on")
