@@ -451,6 +451,8 @@ MISSING, CHOSEN = "warning gate-missing-job", "note gate-missing-job"
         ({"types": job("mypy .", needs="gate")}, ""),
         ({"release": job("cargo build", "cargo publish")}, ""),
         ({"label": job({"uses": "actions/labeler@v5"})}, ""),
+        ({"check-base": job({"uses": "someone/add-pr-comment@v2"})}, ""),
+        ({"check-docs": job({"uses": "someone/doc-comment-lint@v2"})}, MISSING),
         ({"types": job("mypy ."), "second": gate(["types"])}, ""),
     ],
 )

@@ -168,7 +168,9 @@ class Catalog:
         if uses not in self._action_roles:
             name = action_name(uses)
             listed = self._actions.get(name) or self._actions.get("/".join(name.split("/")[:2]))
-            role = listed or self.role_of_name(name.partition("/")[2]) or Role.UNKNOWN
+            own_name = name.partition("/")[2]
+            notifies = words_in(own_name) & _NOTIFYING_WORDS and not self.promises_check(own_name)
+            role = listed or (Role.NOTIFY if notifies else self.role_of_name(own_name)) or Role.UNKNOWN
             self._action_roles[uses] = Role.UNKNOWN if role is Role.SCRIPT else role
         return self._action_roles[uses]
 
@@ -217,6 +219,7 @@ class Catalog:
 
 
 _WEIGHTY = (Role.VERDICT, Role.BUILD, Role.PUBLISH, Role.WORK)
+_NOTIFYING_WORDS = frozenset({"comment", "notify", "notification", "slack", "discord", "telegram"})
 _NAME_PRECEDENCE = (Role.CHORE, Role.SCRIPT, Role.VERDICT, Role.PUBLISH, Role.BUILD)
 # After one of these a runner takes a folder, a file or a package, not a target.
 _PLACE_FLAGS = frozenset(

@@ -3,7 +3,7 @@ from deadgate.rules.rule import Rule
 RULE = Rule(
     "unused-ignore",
     "An ignore comment matches no finding.",
-    """The fault was fixed, or the comment is misplaced or misspelt. Left there, it would hide the next real finding.""",
+    """The fault was fixed, or the comment is misplaced or misspelt. Left there, it would hide a new finding.""",
     """
     on: pull_request
     jobs:

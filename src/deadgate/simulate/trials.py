@@ -123,7 +123,7 @@ class Bench:
         also: Collection[str] = (),
         facts: Facts | None = None,
     ) -> None:
-        """Faults go into the jobs above the watchers and `also`. Every run starts from `facts`, and lets `wanted` run."""
+        """Faults go into jobs above the watchers and `also`. Every run starts from `facts`, and lets `wanted` run."""
         self.project = project
         self.workflow = workflow
         self.event = event
@@ -187,7 +187,7 @@ class Bench:
         return endings_of(healthy, {job.key: result}, self.watchers)
 
     def _other_ordinary_endings(self, job: Job, result: str) -> list[Ending]:
-        """Letting every job run may have fixed an unknown that turns the gate off. Try the gate's own unknowns first."""
+        """Letting every job run may have fixed an unknown that turns the gate off. Try its own unknowns first."""
         world = World(self._facts)
         situation = Situation(self.project, self.workflow, world, self.event)
 
