@@ -73,6 +73,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
     [
         (jobs("  a: [\n"), 4, "broken YAML"),
         (jobs("\ta: 1\n"), 3, "not tabs"),
+        ("name:\xa0CI\non: push\njobs: {}\n", 2, "line 1 has a no-break space"),
         (b"on: push\n# caf\xe9\n", 2, "byte 0xe9 is not valid UTF-8"),
         (b"on: push\n\x1b\n", 2, "control character U+001B"),
         ("- a\n", 1, "neither a workflow nor an action"),

@@ -25,6 +25,7 @@ from deadgate.workflow.source import Source
 
 # The C parser refuses these two YAML 1.2 forms, which GitHub accepts: `[node:18]` and `[what?]`.
 _NEEDS_PURE_PARSER = ("while scanning a plain scalar", "while parsing a flow")
+_NO_BREAK_SPACING = re.compile(r"^ *(-|[\w-]+:)?\xa0")
 _TRAILING_TABS = re.compile(r"\t(?=[ \t]{0,200}(?:#|\r?$))", re.MULTILINE)
 
 
@@ -41,11 +42,20 @@ def parse_document(source: Source) -> "Node | None":
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        tab = "; indent with spaces, not tabs" if source.line(mark.line + 1).lstrip(" ").startswith("\t") else ""
-        raise InputError(f"broken YAML: {error.problem}{context}{tab}", source.path, mark.line + 1) from None
+        cause = _invisible_cause(source, mark.line + 1)
+        raise InputError(f"broken YAML: {error.problem}{context}{cause}", source.path, mark.line + 1) from None
     except ReaderError as error:
         line = source.text.partition(chr(error.character))[0].count("\n") + 1
         raise InputError(f"not text: it holds control character U+{error.character:04X}", source.path, line) from None
+
+
+def _invisible_cause(source: Source, line: int) -> str:
+    if source.line(line).lstrip(" ").startswith("\t"):
+        return "; indent with spaces, not tabs"
+    for number in range(line, 0, -1):
+        if _NO_BREAK_SPACING.search(source.line(number)):
+            return f"; line {number} has a no-break space where a plain one belongs"
+    return ""
 
 
 class _Builder:
