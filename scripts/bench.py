@@ -119,8 +119,9 @@ def scaling(repos, scratch):
         return jobs | {"gate": GATE | {"needs": list(jobs)}}
 
     def script(size):
-        lines = ["pytest t{0} | tee log", "x=$(ls a{0})", "if [ -f a{0} ]; then echo {0}; fi", "mypy p{0}", "echo {0}"]
-        return {"a": job(steps=[{"run": "\n".join(lines[n % 5].format(n) for n in range(size))}])}
+        lines = ["pytest t{0}", "x=$(ls a{0})", "if [ -f a{0} ]; then echo {0}; fi", "mypy p{0}", "echo {0}"]
+        text = "\n".join(lines[n % 5].format(n) for n in range(size))
+        return {"a": job(steps=[{"run": text + "\npytest | tee log"}])}
 
     for title, jobs, size in (
         ("a gate over 4,000 jobs", wide, 4000),

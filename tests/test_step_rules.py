@@ -472,3 +472,12 @@ def test_a_comment_on_the_step_excuses_it_and_one_on_the_next_does_not():
     assert verdict(text.format(excuse, "")) == "note silenced-check"
     assert verdict(text.format("", excuse)) == SILENCED
     assert verdict(text.format("      # Run the tests.\n", "")) == SILENCED
+
+
+def test_the_search_in_one_step_is_bounded_and_says_so(monkeypatch):
+    script = "pytest | tee log\n" + "echo done\n" * 50
+    assert one(script) == PIPE
+    monkeypatch.setattr("deadgate.limits.STEP_TRIALS", 80)
+    result = report(workflow(unit=job(script)))
+    assert not result.findings
+    assert "too long for each of its commands" in result.undecided[0].reason

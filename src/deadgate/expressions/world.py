@@ -5,6 +5,7 @@ changing one answer at a time, so no interpreter has to fork its own state.
 """
 
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
 from functools import lru_cache
@@ -45,6 +46,8 @@ class World:
         self.facts: Facts = dict(facts or {})
         # True once this path has branched on something that is not modelled, rather than on a real input.
         self.guessed = False
+        # How many more commands of scripts may be played, over all paths.
+        self.fuel = sys.maxsize
         self._forced: tuple[int, ...] = ()
         self._trail: list[tuple[Hashable, int, int]] = []
         self._peeking = False

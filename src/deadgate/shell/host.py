@@ -94,8 +94,11 @@ class Host:
 
     def spend(self, amount: int = 1) -> None:
         self._fuel -= amount
+        self.world.fuel -= amount
         if self._fuel < 0:
             raise Undecided("the script runs for too long")
+        if self.world.fuel < 0:
+            raise Undecided("the script is too long for each of its commands to be tried down each branch")
 
     def sized(self, text: str) -> str:
         if len(text) > 1024:

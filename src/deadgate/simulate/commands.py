@@ -163,6 +163,7 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
         return
     verdicts = sum(tool.role in VERIFYING for tool in tools_of(project, situation.workflow if job else None, job, step))
     varies = job is not None and job.has_matrix and "shell" not in step.node and may_run_on_windows(job)
+    situation.world.fuel = limits.STEP_TRIALS
     found, doubt = survey(situation, owner, route, None if varies or project.has_sources else verdicts)
     found = [each if _weakness_applies(project, each) else replace(each, weakness=None) for each in found]
     targets = sorted(

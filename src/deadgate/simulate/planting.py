@@ -243,6 +243,7 @@ class _PlantedStage(StepStage):
         if self._fails:
             if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):
                 return Reply(1)
+            self.spend(len(self.files) // 64)
             handed = any(map(carries_fault, inputs)) or any(
                 name in word for name in self._tainted_files() for word in call.argv[1:]
             )
