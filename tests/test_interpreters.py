@@ -144,6 +144,11 @@ def test_bash_constructs_give_the_real_output_and_status(stubs, script):
     assert modelled(script, "bash {0}") == real(script, "bash {0}", stubs)
 
 
+@pytest.mark.parametrize("script", ["exit '0\x1d'", "[ '1\x1c' -eq 1 ]", "exit ' 4'", "[ ' 1 ' -eq 1 ]"])
+def test_only_the_shells_own_spaces_may_surround_a_number(stubs, script):
+    assert modelled(script, "bash {0}") == real(script, "bash {0}", stubs)
+
+
 @pytest.mark.parametrize(
     "script", ["echo 'a\\tb' -e; echo {a,b}; [ a == a ]; echo $?; [[ a ]]; echo $?; exit -1", "echo ${u:?}", "return 3"]
 )

@@ -9,7 +9,7 @@ from deadgate.expressions.unknowns import MARKER, is_known, opaque
 from deadgate.shell.bash.variables import Variables
 
 _TOKEN = re.compile(rf"\s*({MARKER.pattern}|\w+(?:#\w+)?|\+\+|--|&&|\|\||<<|>>|[-+*/%|&^<>=!]=|\S)")
-_INTEGER = re.compile(r"\s*[-+]?(?:0|[1-9][0-9]{0,17})\s*")
+_INTEGER = re.compile(r"(?a)\s*[-+]?(?:0|[1-9][0-9]{0,17})\s*")
 _LEVELS: list[dict[str, Callable[[int, int], int]]] = [
     {"|": operator.or_},
     {"^": operator.xor},

@@ -32,7 +32,7 @@ def _status(shell: "Shell", words: Words) -> int:
     given = shell.host.world.resolve(words[0])
     if not is_known(given):
         return int(not same_text(given, "0", shell.host.world))
-    if re.fullmatch(r"[0-9]{1,9}" if shell.language == "dash" else r"\s*[-+]?[0-9]{1,18}\s*", given):
+    if re.fullmatch(r"[0-9]{1,9}" if shell.language == "dash" else r"(?a)\s*[-+]?[0-9]{1,18}\s*", given):
         return int(given) % 256
     return 2
 

@@ -22,7 +22,7 @@ _NUMERIC: dict[str, Callable[[int, int], bool]] = {
 }
 _BINARY = frozenset({*_NUMERIC, "=", "==", "!=", "<", ">", "-nt", "-ot", "-ef"})
 _UNARY = frozenset(f"-{letter}" for letter in "znvefdsxrwLhpSt")
-_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
+_INTEGER = re.compile(r"(?a)\s*[-+]?[0-9]{1,18}\s*")
 Verdict = Callable[[], bool]
 
 

@@ -142,7 +142,7 @@ def _lookup(shell: "Shell", piece: sh.Parameter) -> str | list[str] | None:
             return opaque("indirect", name)
     if name[0].isalpha() or name[0] == "_":
         return shell.variables.get(name)
-    if name.isdigit():
+    if name.isdecimal() and len(name) < 10:
         return (
             shell.arguments[int(name) - 1]
             if 0 < int(name) <= len(shell.arguments)
