@@ -3,7 +3,7 @@
 import pytest
 from shells import modelled, real
 
-from deadgate.expressions.unknowns import marker
+from deadgate.expressions.unknowns import marker, opaque
 
 BASH = [
     *[
@@ -136,6 +136,46 @@ BASH = [
         "env A=1 sh -c 'echo $A'; env false; echo $?; echo a | xargs bad; echo $?; echo 'echo b; exit 3' | bash -s",
         "bash -euo pipefail -c 'bad | ok; echo no'; echo $?; ! { false; }; ! (( 1 ))",
     ],
+    'cat <<E\na $(echo "b)" ) `echo c` $((1+1))\nE',
+    "a=xy; echo ${a/$(echo x)/z}; case b in $(echo b)) echo m;; esac",
+    'echo "a b" | while read -r x y; do echo $y; done; printf "a\\0b\\0" | { read -d "" x; echo $x; }',
+    '[[ ab =~ ^(a)(b)$ ]]; echo ${BASH_REMATCH[2]}; [[ a.b =~ "a.b" ]]; echo $?; [[ axb =~ "a.b" ]]; echo $?',
+    "a=abc; echo ${a:3}. ${a: -3} ${a:1:-1} ${#a} ${a/#b/x} ${a/%b/x} ${a//?/.}",
+    "f() { local a=1 b; g; echo $a $b; }; g() { a=2; b=3; }; a=0; f; echo $a $b",
+    "f() { return 300; }; f; echo $?; (exit 256); echo $?; (exit -1); echo $?; (exit a); echo $?",
+    "bad & wait $!; echo $?; ok & bad & wait; echo $?; wait 99999; echo $?",
+    'trap "echo e \\$?" ERR; bad; ok; bad | ok; ! bad; trap - ERR; bad',
+    'trap "exit" EXIT; bad',
+    'trap "exit 0" EXIT; exit 4',
+    'trap "ok" EXIT; exit 4',
+    "echo a:b:c | cut -d: -f2; echo abc | cut -d: -f2; echo a:b | cut -d: -f3; seq 3; seq 2 3; seq 0",
+    'printf "a\\nB\\nab\\n" > f; grep -c a f; grep -i b f; grep -x a f; grep -w a '
+    "f; grep -v a f; grep -F . f; echo $?; grep -e a -e B f | wc -l",
+    "echo 1 > f; echo 2 >> f; cat f f; wc -l < f; echo 3 | tee f >/dev/null; echo 4 | tee -a f; cat < f",
+    '{ echo a; echo b >&2; } 2>&1 >/dev/null; exec 3>&1; x=$(echo c >&3); echo "[$x]"',
+    "until ok; do echo n; done; n=0; until [ $n -ge 2 ]; do n=$((n+1)); done; echo $n; while bad; do :; done; echo $?",
+    "case ab in a) echo 1;; a?) echo 2;& x) echo 3;; *) echo 4;; esac; case a in "
+    "a) echo 1;;& [a-c]) echo 2;; esac; case a in [!a]) echo n;; esac",
+    'eval "bad || exit 7"',
+    "command bad; echo $?; builtin echo a; env A=1 bad; echo $?; timeout 5 bad; echo $?",
+    "set -o pipefail; bad | cry | ok; echo $? ${PIPESTATUS[@]}; ! bad | ok; echo $?",
+    "set -e; x=$(bad; echo a); echo $x; shopt -s inherit_errexit; x=$(bad; echo b); echo $x",
+    "set -e; f() { bad; echo a; }; f || echo b; if f; then echo c; fi; f; echo d",
+    'echo \'{"a":[1,2]}\' > f; jq . f >/dev/null; jq -c . f; jq -r ".a[]" f; '
+    'jq -j ".a[]" f; jq -e .b f; echo $?; jq -e empty f; echo $?',
+    'echo 1 2 | jq -sc .; printf "a\\nb" | jq -R .; printf "a\\nb" | jq -Rs .; '
+    "jq -n --arg a b '$a'; jq -n '\"x\"|halt_error(3)'; echo $?",
+    'read a b <<< "1 2 3"; echo $b; IFS=, read -ra c <<< "x,y"; echo ${c[1]}; printf '
+    'z | { read d; echo $? $d; }; read <<< " q "; echo "[$REPLY]"',
+    "readonly a=1; unset b; export c=2 d; declare e=3; typeset f=4; echo $a$c$e$f; f() { :; }; unset -f f; echo $?",
+    'a="x*"; [[ xy == $a ]]; echo $?; [[ xy == "$a" ]]; echo $?; [[ "x*" '
+    "== x\\* ]]; echo $?; [[ 1 == [[:digit:]] ]]; echo $?",
+    "[[ ! ( a == b || c == c ) ]]; echo $?; [[ -v NONE ]]; echo $?; [[ 2 -gt 10 ]]; echo $?",
+    "set -- a b c d; echo ${#@} ${10}. $4 $5.",
+    "a=(w x y z); echo ${#a[1]} ${a[-2]}; a=([2]=p q); echo ${!a[@]}",
+    'printf "%s\\n" b a b | sort | uniq | wc -l; printf "%s\\n" b a | sort | head -1',
+    "A=1 bash -c 'echo $A $1; exit 5' x y; echo $?; B=2; bash -c 'echo ${B:-none}'; export B; sh -c 'echo $B'",
+    'echo 1 | jq .; echo \'"a"\' | jq -e .; echo $?; jq -n --argjson a "{" 1; echo $?',
 ]
 
 
@@ -289,6 +329,47 @@ def test_jq_sees_only_the_steps_environment(monkeypatch):
             ("exit ('{\"A\": 4}' | ConvertFrom-Json).a", 4),
             ("'{' | ConvertFrom-Json", 1),
         ],
+        ("$a = 1,2,3; if ($a.Count -eq 3) { exit 4 }", 4),
+        ("$a = @(); if ($a) { exit 1 } else { exit 2 }", 2),
+        ('if ("0") { exit 1 }; exit 2', 1),
+        ('if (0) { exit 1 } elseif ("") { exit 2 } else { exit 3 }', 3),
+        ("if (@(0)) { exit 1 }; exit 2", 2),
+        ("if (@(0,0)) { exit 1 }; exit 2", 1),
+        ("$n = 0; foreach ($x in 1,2,3) { if ($x -eq 2) { continue }; $n += $x }; exit $n", 4),
+        ("foreach ($x in 1,2,3) { if ($x -gt 1) { break } }; exit $x", 2),
+        ('if ("A" -eq "a") { exit 1 }', 1),
+        ('if ("abc" -notmatch "^b") { exit 3 }', 3),
+        ('if ("a" -in "a","b") { exit 3 }', 3),
+        ('if ("a","b" -notcontains "c") { exit 3 }', 3),
+        ("if (-not ($true -and $false)) { exit 3 }", 3),
+        ("if ($false -or $null) { exit 3 }", 0),
+        ('$o = \'{"a":{"result":"failure"}}\' | ConvertFrom-Json; if ($o.a.result -ne "success") { throw "no" }', 1),
+        ('if (("a","b" -join "-") -eq "a-b") { exit 6 }', 6),
+        ('try { throw "x" } catch { exit 7 }', 7),
+        ("try { bad } finally { ok }", 0),
+        ("try { exit 3 } finally { ok }", 3),
+        ("bad; ok", 0),
+        ("ok; bad", 3),
+        ("ok && bad", 3),
+        ("bad && ok", 3),
+        ("bad; if (-not $?) { exit 8 }", 8),
+        ("bad; $c = $LASTEXITCODE; ok; exit $c", 3),
+        ('$x = say; if ($x -eq "word") { exit 4 }', 4),
+        ("bad | Out-Null", 3),
+        ('Write-Error "x"; exit 0', 1),
+        ('$ErrorActionPreference = "Continue"; Write-Error "x"; exit 0', 0),
+        ("$PSNativeCommandUseErrorActionPreference = $true; bad; ok", 1),
+        ("function f { bad }; f; ok", 0),
+        ('$env:A = "b"; if ("x$env:A" -eq "xb") { exit 2 }', 2),
+        ("if (2 -le 2 -and 3 -ge 3) { exit 2 }", 2),
+        ('$bad = @("a","b") | Where-Object { $_ -ne "a" }; if ($bad) { exit 1 }', 1),
+        ("@(1,2) | ForEach-Object { if ($_ -eq 2) { exit 2 } }", 2),
+        ('if (("a","b" -eq "c")) { exit 1 }; exit 2', 2),
+        ("& bad; exit 0", 0),
+        ("$i = 0; $i++; $i++; exit $i", 2),
+        ('exit "3"', 3),
+        ('if ($true -eq "false") { exit 1 }', 1),
+        ('if (1 -eq "1") { exit 1 }', 1),
     ],
 )
 def test_powershell(script, status):
@@ -481,3 +562,33 @@ def test_how_github_script_fails(script, status):
 )
 def test_javascript_beyond_plain_data_is_undecided(script):
     assert modelled(script, "github-script {0}", {"U": marker("U")}) is None
+
+
+def test_a_sourced_file_shares_the_shell_and_may_return(tmp_path):
+    (tmp_path / "lib.sh").write_text("a=1; return 4; a=2")
+    assert modelled(". ./lib.sh; echo $? $a", "bash {0}", root=tmp_path) == (0, "4 1\n")
+
+
+def test_an_unknown_text_is_read_as_some_lines_or_none():
+    lines = {"L": opaque("listing")}
+    assert modelled('while read -r x; do exit 3; done <<< "$L"', env=lines) is None
+    assert modelled('while read -r x; do ok; done <<< "$L"; exit 3', env=lines).status == 3
+
+
+@pytest.mark.parametrize(
+    ("script", "fails"),
+    [
+        ("bad\nif errorlevel 1 (exit /b 7)\nok", True),
+        ("ok\nif not errorlevel 1 (bad)", True),
+        ('if "a"=="a" exit /b 2', True),
+        ("if 10 gtr 9 exit /b 2", True),
+        ("if 9 gtr 10 exit /b 2", False),
+    ],
+)
+def test_conditions_in_cmd(script, fails):
+    assert bool(modelled(script, "cmd").status) == fails
+
+
+@pytest.mark.parametrize("script", ["if !errorlevel! neq 0 exit 1", "if a==a (ok) else (bad)", "if exist a exit /b 1"])
+def test_what_cmd_leaves_undecided(script):
+    assert modelled(script, "cmd") is None
