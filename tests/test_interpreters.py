@@ -158,7 +158,7 @@ BASH = [
     "a) echo 1;;& [a-c]) echo 2;; esac; case a in [!a]) echo n;; esac",
     'eval "bad || exit 7"',
     "command bad; echo $?; builtin echo a; env A=1 bad; echo $?; timeout 5 bad; echo $?",
-    "set -o pipefail; bad | cry | ok; echo $? ${PIPESTATUS[@]}; ! bad | ok; echo $?",
+    "set -o pipefail; bad | (exit 2) | ok; echo $? ${PIPESTATUS[@]}; ! bad | ok; echo $?",
     "set -e; x=$(bad; echo a); echo $x; shopt -s inherit_errexit; x=$(bad; echo b); echo $x",
     "set -e; f() { bad; echo a; }; f || echo b; if f; then echo c; fi; f; echo d",
     'echo \'{"a":[1,2]}\' > f; jq . f >/dev/null; jq -c . f; jq -r ".a[]" f; '
