@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from deadgate.workflow.discovery import Target
@@ -18,7 +19,15 @@ _SHARE_BYTES = 600_000
 def tune_collector() -> None:
     """Plays leave short-lived cycles, which are cheap to collect young; a repository's nodes live long."""
     gc.freeze()
-    gc.set_threshold(3000, 150, 20)
+    gc.set_threshold(3000, 1000, 200)
+    gc.enable()
+
+
+def _then_collect(work: Callable[[Target], T], target: Target) -> T:
+    """A repository is cheapest to collect just as it dies: once, and while it is still in the processor's cache."""
+    result = work(target)
+    gc.collect(1)
+    return result
 
 
 def _size(target: Target, path: str) -> int:
@@ -62,6 +71,7 @@ def spread(
     total = sum(size for _, size in shares)
     tasks = [share for share, _ in shares] if split else list(targets)
     workers = min(processes or (available_cores() if total > POOL_BYTES else 1), len(tasks), 60)
+    work = partial(_then_collect, work) if len(targets) > 1 else work
     return (len(targets), map(work, targets)) if workers < 2 else (len(tasks), _pooled(work, tasks, workers, on_crash))
 
 
@@ -73,7 +83,11 @@ def _pooled(
 
     pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
     try:
-        for task, future in [(task, pool.submit(work, task)) for task in tasks]:
+        # The largest first, so that no core is left alone with one at the end.
+        by_size = sorted(enumerate(tasks), key=lambda each: -sum(_size(each[1], path) for path in each[1].files))
+        futures = {number: pool.submit(work, task) for number, task in by_size}
+        for number, task in enumerate(tasks):
+            future = futures.pop(number)
             try:
                 yield future.result()
             except BrokenProcessPool:

@@ -1,6 +1,7 @@
 """The entry point."""
 
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -87,7 +88,11 @@ def main() -> None:
 
 
 def run() -> None:
+    gc.disable()  # imports leave no garbage; tune_collector turns it on again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    main(prog_name="deadgate")
+    try:
+        main(prog_name="deadgate")
+    finally:
+        gc.freeze()  # the process is ending, and need not take its objects apart

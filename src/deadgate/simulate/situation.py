@@ -81,15 +81,9 @@ class Situation:
         return marker(f"inputs.{key}", (*map(text_of, options), *optional) if isinstance(options, list) else ())
 
     def job_scope(self, job: Job, needs: Value, status: Status = healthy) -> Scope:
-        scope = self.scope.extended(
-            {
-                "needs": needs,
-                "matrix": self._matrix(job) if job.has_matrix else None,
-                "runner": Lazy("runner", lambda key: _runner(job, scope, key)),
-            },
-            status,
-        )
-        return scope
+        own: dict[str, Value] = {"needs": needs, "matrix": self._matrix(job) if job.has_matrix else None}
+        runner = Lazy("runner", lambda key: _runner(job, self.scope.extended(own, status), key))
+        return self.scope.extended({**own, "runner": runner}, status)
 
     def _matrix(self, job: Job) -> Value:
         """The leg is narrowed one key at a time, so that only the keys that are read are branched on."""

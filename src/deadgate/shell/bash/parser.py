@@ -66,9 +66,12 @@ class _Converter:
         self._scanner = Scanner(self._view, self._substitution_at, self._nested)
 
     def program(self) -> sh.Statement:
-        if self._root.has_error:
-            raise Undecided(UNPARSED)
-        return self._block(self._root.children)
+        try:
+            if self._root.has_error:
+                raise Undecided(UNPARSED)
+            return self._block(self._root.children)
+        finally:
+            del self._scanner  # it refers back here, which would keep the syntax tree until a full collection
 
     def _nested(self, view: str, position: int) -> sh.Statement:
         return _Converter(
