@@ -138,12 +138,14 @@ class _Builder:
             if name in keys:
                 raise self._error(f"the key `{name}` is repeated", event)
             keys[name] = key
+            self._size += 1
+            if self._size > limits.YAML_NODES:
+                self._check(start, depth)
             value = self._next()
             ordinary = (
                 type(value) is Scalar and value.anchor is None and value.ctag is None and "${{" not in value.value
             )
             node[name] = value if ordinary else self._node(value, depth + 1)
-        self._size += len(node)
         self._check(start, depth)
         node.templated = self._templated[first:]
         node.flow = bool(start.flow_style)
