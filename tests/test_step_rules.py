@@ -481,3 +481,21 @@ def test_the_search_in_one_step_is_bounded_and_says_so(monkeypatch):
     result = report(workflow(unit=job(script)))
     assert not result.findings
     assert "too long for each of its commands" in result.undecided[0].reason
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (['if cargo check; then echo "should not compile"; exit 1; fi'], ""),
+        (["cargo check && exit 1 || true"], ""),
+        (["! cargo check"], ""),
+        (["set +e\npytest broken\n[ $? -ne 0 ]"], ""),
+        (
+            [step("pytest broken", id="t", continue_on_error=True), step("exit 1", if_="steps.t.outcome != 'failure'")],
+            "",
+        ),
+        (["! cargo check\necho ok"], EXIT),
+    ],
+)
+def test_a_command_that_must_fail_is_a_check_if_its_success_turns_the_job_red(steps, expected):
+    assert one(*steps) == expected

@@ -111,6 +111,8 @@ def _escape(situation: Situation, world: World, owner: Job | Action, target: Tar
             doubt = doubt or trace.doubt
             if trace.reached and trace.green and escape is None:
                 escape = Escape(target, owner, trace, _healthy(situation, owner, target))
+                if not escape.healthy.green:
+                    return None  # the command is meant to fail, and its success is what turns the job red
     if doubt:
         raise Undecided(doubt)
     return escape
