@@ -499,3 +499,26 @@ def test_the_search_in_one_step_is_bounded_and_says_so(monkeypatch):
 )
 def test_a_command_that_must_fail_is_a_check_if_its_success_turns_the_job_red(steps, expected):
     assert one(*steps) == expected
+
+
+UPLOAD_SARIF = step(uses="github/codeql-action/upload-sarif@v4")
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["pytest || touch /tmp/failed", "[ ! -e /tmp/failed ]"], ""),
+        (["pytest || touch failed.txt", step("exit 1", if_="hashFiles('failed.txt') != ''")], ""),
+        (["pytest || rm -f good", "test -f good"], ""),
+        (["pytest || touch failed", "test -f other"], EXIT),
+        (["pytest | tee log\nmkdir out", "test -d out"], PIPE),
+        ([step("pytest | tee log", env={"SHELLOPTS": "errexit:pipefail"})], ""),
+        ([step("pytest | tee log", env={"SHELLOPTS": "xtrace"})], PIPE),
+        (["cargo clippy | clippy-sarif | tee a.sarif", UPLOAD_SARIF], "note masked-pipe"),
+        (["cargo test | tee log", UPLOAD_SARIF], PIPE),
+        (["ctest -N | tail -n 1"], ""),
+        (["docker compose up --exit-code-from tests | tee log"], PIPE),
+    ],
+)
+def test_a_failure_that_travels_by_a_file_the_environment_or_code_scanning(steps, expected):
+    assert one(*steps) == expected

@@ -58,7 +58,8 @@ commands:
     gitleaks, trufflehog, osv-scanner, valgrind,
     # Assertions
     git diff --exit-code, git diff --check, sha256sum -c, sha256sum --check, sha512sum -c, shasum -c, gpg --verify,
-    cosign verify, cosign verify-blob, gh attestation verify,
+    cosign verify, cosign verify-blob, gh attestation verify, docker compose up --exit-code-from,
+    docker-compose up --exit-code-from,
   ]
   # A verdict too, but one that release jobs also run.
   build: [
@@ -101,7 +102,7 @@ commands:
   ]
   # Housekeeping: its status is nobody's verdict.
   chore: [
-    ls, pwd, date, sleep, mkdir, rm, rmdir, cp, mv, ln, chmod, chown, touch, mktemp, tar, zip, unzip, 7z, find, du, df,
+    ctest -N, ls, pwd, date, sleep, mkdir, rm, rmdir, cp, mv, ln, chmod, chown, touch, mktemp, tar, zip, unzip, 7z, find, du, df,
     free, ps, top, kill, pkill, killall, uname, whoami, id, hostname, nproc, lscpu, printenv, stat, file, tree,
     basename, dirname, realpath, readlink, seq, expr, bc, "yes", sync, sysctl, ulimit, umask, cygpath, sha256sum,
     sha512sum, shasum, md5sum, openssl, rsync, scp, xcopy, copy, robocopy, del, dir, move, md, where, ldd, otool, nm,

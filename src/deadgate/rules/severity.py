@@ -129,6 +129,9 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
     job = escape.owner if isinstance(escape.owner, Job) else None
     if target.tool.role is Role.BUILD and _later_roles(project, workflow, escape) & _NEEDS_A_BUILD:
         return True
+    to_code_scanning = any("upload-sarif" in step.uses for step in _later_steps(escape))
+    if to_code_scanning and "sarif" in target.trail[-1].run.lower():
+        return True
     if (
         workflow is None
         or job is None

@@ -31,6 +31,7 @@ _ABOUT_OUTCOME = re.compile(
     r"(?i)fail|error|panic|fatal|abort|assert|not ok|found|problem|issue|violat|pass|succe|would|warn"
 )
 _FEW_PATHS = 8
+_LEAVES_A_MARK = frozenset({"touch", "mkdir", "rm", "mv", "cp"})
 _KEEPS_CHANGES = frozenset({"git add", "git commit", "git stash", "git update-index"})
 
 
@@ -241,6 +242,8 @@ class _PlantedStage(StepStage):
         if not self._trace.reached:
             return super().execute(call, tool)
         self._trace.tools.append(tool)
+        if tool.name in _LEAVES_A_MARK and self._target.call and self._target.call.tested:
+            self._named_files.update(word for word in call.argv[1:] if not word.startswith("-"))
         inputs = [call.stdin, *call.argv, *(self.read(word) for word in call.argv[1:] if word in self.files)]
         if self._fails:
             if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):

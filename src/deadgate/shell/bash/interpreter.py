@@ -26,6 +26,7 @@ Launcher = Callable[[Host, Call], Reply]
 _IDLE_TURNS = 400
 _MAX_DEPTH = 40
 _CONDITION = Frame(Guard.CONDITION)
+_INHERITED = frozenset({"errexit", "pipefail", "nounset", "errtrace"})
 
 
 @lru_cache(maxsize=64)
@@ -40,7 +41,8 @@ class Shell:
         self.launch = launch
         self.interpreter = interpreter
         self.language = interpreter.language
-        self.options = interpreter.options
+        inherited = parent.environ("SHELLOPTS") if self.language == "bash" else None
+        self.options = interpreter.options | _INHERITED.intersection((inherited or "").split(":"))
         self.start = start
         self.chain = parent.chain
         self.variables = Variables(parent.environ)
