@@ -176,3 +176,10 @@ def test_a_last_job_with_outputs_or_an_approval_is_no_gate(more):
 def test_results_handed_to_a_remote_workflow_are_undecided():
     remote = job(uses="a/b/.github/workflows/check.yml@v1", needs=["test"], if_="always()", with_=NEEDS)
     assert verdict(workflow(test=TEST, gate=remote), require=["gate / check"]) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"), [("rm -f ok", "undecided"), ("mv o* gone", "undecided"), ("rm other", FAILURE)]
+)
+def test_a_file_that_may_have_been_removed_is_not_taken_to_exist(command, expected):
+    assert verdict(with_gate("echo > ok", step(command, if_=ANY_BAD), "test -f ok")) == expected

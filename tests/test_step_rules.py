@@ -522,3 +522,19 @@ UPLOAD_SARIF = step(uses="github/codeql-action/upload-sarif@v4")
 )
 def test_a_failure_that_travels_by_a_file_the_environment_or_code_scanning(steps, expected):
     assert one(*steps) == expected
+
+
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        ("pytest || kill $$", "undecided"),
+        ("pytest || kill $SERVER", EXIT),
+        ("pytest || ./ci/dump-and-fail.sh", "undecided"),
+        ("pytest || ./ci/dump.sh", EXIT),
+        (step("pytest | tee log", env={"BASH_ENV": "ci/strict.sh"}), "undecided"),
+        (step("cargo test\nAssert-Success\ncargo doc", shell="pwsh"), "undecided"),
+        (step("cargo test\nGet-Date\ncargo doc", shell="pwsh"), EXIT),
+    ],
+)
+def test_code_that_is_not_seen_may_end_the_job(only, expected):
+    assert one(only) == expected

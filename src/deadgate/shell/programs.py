@@ -27,6 +27,8 @@ def run_script(host: Host, interpreter: Interpreter, script: str, parent: Call, 
     """Interpret a script in any language that is modelled."""
     language = interpreter.language
     try:
+        if language == "bash" and (startup := parent.environ("BASH_ENV")) and not MARKER.fullmatch(startup):
+            raise Undecided("`BASH_ENV` names a file that may change the shell's options")
         if language in POSIX:
             shell = Shell(host, launch, interpreter, parent, start)
             output = shell.streams["1"]

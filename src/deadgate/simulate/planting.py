@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from deadgate.catalog.catalog import Argv, Tool, has_word
+from deadgate.catalog.catalog import Argv, Tool, has_word, words_in
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.catalog.weaknesses import weakness_of
 from deadgate.errors import Undecided
@@ -32,6 +32,7 @@ _ABOUT_OUTCOME = re.compile(
 )
 _FEW_PATHS = 8
 _LEAVES_A_MARK = frozenset({"touch", "mkdir", "rm", "mv", "cp"})
+_GIVING_UP = frozenset({"fail", "die", "abort", "bail", "exit", "fatal", "panic"})
 _KEEPS_CHANGES = frozenset({"git add", "git commit", "git stash", "git update-index"})
 
 
@@ -255,6 +256,8 @@ class _PlantedStage(StepStage):
             checks = self._target.tool.role in VERIFYING
             if checks and tool.role in OPAQUE | VERIFYING and (handed or self._is_handed_outcome()):
                 self._trace.doubt = f"`{call.argv[0]}` is given what the failed command left, and may fail on it"
+            elif checks and self._may_give_up(call):
+                self._trace.doubt = f"`{call.argv[0]}` follows the failed command, and may end the job"
         reply = super().execute(call, tool)
         if (
             tool.name == "grep"
@@ -268,6 +271,12 @@ class _PlantedStage(StepStage):
         if tool.role is Role.FILTER and not call.stdin and not any(map(_FILE.fullmatch, call.argv)):
             return Reply(reply.status)
         return Reply(reply.status, reply.output and opaque(reply.output, *inputs) + "\n")
+
+    def _may_give_up(self, call: Call) -> bool:
+        if call.argv[0] == "kill":
+            return "$$" in call.chain[-1].text
+        tested = self._target.call is not None and self._target.call.tested
+        return tested and not _GIVING_UP.isdisjoint(words_in(call.argv[0]))
 
     def _is_handed_outcome(self) -> bool:
         step = self.trail[-1]

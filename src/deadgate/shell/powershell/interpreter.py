@@ -18,6 +18,8 @@ from deadgate.shell.powershell.values import as_list, as_text, compare, is_true,
 _INTERPOLATION = re.compile(r"`(.)|\$\(\$([\w:]+)\)|\$\{([^}]*)\}|\$([\w:]+|\?)|\$\([^()]*\)", re.DOTALL)
 _QUOTED = re.compile(r"""'([^']*)'|"((?:`.|[^"`])*)"|([^'"]+)""", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "null": None, "erroractionpreference": "Stop", "lastexitcode": None}
+# A helper from a module that is named for judging the last program.
+_JUDGES_STATUS = re.compile(r"(?i)assert-|throw|[a-z-]*(exitcode|success)")
 _STRICT = "psnativecommanduseerroractionpreference"
 _SEQUENCES = frozenset(
     {"program", "statement_list", "statement_block", "script_block", "script_block_body", "sub_expression"}
@@ -275,6 +277,8 @@ class _Session:
             opaque("command")
         ]
         cmdlet = cmdlet_name(argv[0])
+        if _JUDGES_STATUS.match(argv[0]) and self.variables.get("lastexitcode"):
+            raise Undecided(f"`{argv[0]}` may act on the last program's failure")
         if argv[0].lower() in self._functions or cmdlet == "invoke-expression" or argv[0].lower().endswith(".ps1"):
             # Code that is not followed may run programs of its own, or act on the last one's failure.
             self.variables["lastexitcode"] = opaque("status", str(node.start_byte))
