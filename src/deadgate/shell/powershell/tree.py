@@ -25,7 +25,7 @@ _KEYWORDS = re.compile(
 _AWKWARD = re.compile(rb"(?<=[ \t])--[^\s\"'$;|()]*|[\x80-\xff]")
 _ARGUMENT = re.compile(r"""(?:"(?:`.|[^"`])*"|'[^']*'|\$?\([^()]*\)|`[^\r\n]|[^\s`])+""", re.DOTALL)
 _CMDLET = re.compile(
-    r"(?i)(?:add|clear|compare|compress|convert\w*|copy|disable|enable|enter|expand|export|foreach|format|get|group"
+    r"(?i)(?:add|assert|clear|compare|compress|convert\w*|copy|disable|enable|enter|expand|export|foreach|format|get|group"
     r"|import|install|invoke|join|measure|move|new|out|pop|push|register|remove|rename|resolve|restart|save|select|set"
     r"|sort|split|start|stop|tee|test|uninstall|update|wait|where|write)-[a-z]+"
 )
