@@ -347,6 +347,7 @@ weaknesses:
     because: tsconfig.json lists no files, only references, which are not followed
     advice: use `--build`
   - command: [pnpm]
+    when: [--filter, -F]
     unless: [--fail-if-no-match]
     selects: {flags: [--filter, -F], workspace: pnpm-workspace.yaml, list: packages, manifest: package.json}
     effect: prints

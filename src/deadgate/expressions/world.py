@@ -162,6 +162,9 @@ class World:
     def resolve(self, text: str) -> str:
         if is_known(text):
             return text
+        if MARKER.fullmatch(text):
+            value: str = self.facts.get(text, text)
+            return value
         return MARKER.sub(lambda found: self.facts.get(found[0], found[0]), text)
 
     def settle(self, text: str) -> str:

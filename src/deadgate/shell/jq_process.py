@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ def _worker() -> subprocess.Popen[bytes]:
                 "-S",
                 script,
                 str(limits.JQ_BYTES),
+                str(limits.JQ_SECONDS),
                 json.dumps([path for path in sys.path if path not in ("", os.getcwd())]),
             ],
             stdin=subprocess.PIPE,
@@ -53,8 +53,6 @@ def run_filter(source: str, variables: str, text: str, slurp: bool) -> tuple[lis
         worker = _worker()
         assert worker.stdin
         assert worker.stdout
-        timer = threading.Timer(limits.JQ_SECONDS, worker.kill)
-        timer.start()
         try:
             worker.stdin.write(json.dumps([source, json.loads(variables), text, slurp]).encode() + b"\n")
             worker.stdin.flush()
@@ -64,6 +62,4 @@ def run_filter(source: str, variables: str, text: str, slurp: bool) -> tuple[lis
             _stop()
         else:
             return results, failure
-        finally:
-            timer.cancel()
     raise Undecided("a jq filter takes too long or too much memory")

@@ -1,10 +1,11 @@
 """Runs jq filters for deadgate.shell.jq_process, one JSON request a line. It starts with an empty environment."""
 
+import faulthandler
 import json
 import sys
 
 
-def serve(memory_limit: int) -> None:
+def serve(memory_limit: int, seconds: float) -> None:
     import jq
 
     if sys.platform != "win32":
@@ -18,6 +19,7 @@ def serve(memory_limit: int) -> None:
         source, variables, text, slurp = json.loads(line)
         results: list[object] = []
         stage = "compile"
+        faulthandler.dump_traceback_later(seconds, exit=True)  # its thread needs no GIL, which libjq holds
         try:
             key = (source, json.dumps(variables))
             if key not in programs:
@@ -28,9 +30,11 @@ def serve(memory_limit: int) -> None:
             failure = None
         except ValueError as error:
             failure = [stage, str(error)]
-        print(json.dumps([results, failure]), flush=True)
+        reply = json.dumps([results, failure])
+        faulthandler.cancel_dump_traceback_later()
+        print(reply, flush=True)
 
 
 if __name__ == "__main__":
-    sys.path[:] = json.loads(sys.argv[2])
-    serve(int(sys.argv[1]))
+    sys.path[:] = json.loads(sys.argv[3])
+    serve(int(sys.argv[1]), float(sys.argv[2]))

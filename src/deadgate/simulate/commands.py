@@ -13,6 +13,7 @@ from deadgate.expressions.unknowns import is_known
 from deadgate.expressions.values import to_json
 from deadgate.expressions.world import World
 from deadgate.shell.host import Guard
+from deadgate.shell.outline import UNREADABLE
 from deadgate.simulate.gates import callers_of, gates_of
 from deadgate.simulate.planting import Escape, is_negated_probe, plant
 from deadgate.simulate.project import Project, remembered
@@ -33,7 +34,8 @@ _MAY_BE_WORK = re.compile(r"(?m)(?:^|[(;&|]|if|sudo) {0,40}\"?(?:\$|[\w.-]{0,80}
 _COMMENT = re.compile(r"(?m)^ {0,40}#.*")
 _STARTS_SHELL = frozenset({"bash", "sh", "dash", "ssh", "su", "nix-shell"})
 _WORD = re.compile(r"[\w.+-]+")
-_WORTH_PLANTING = VERIFYING | {Role.PUBLISH, Role.WORK, Role.SCRIPT, Role.REQUEST, Role.UNKNOWN}
+_SELDOM_WORTH_PLANTING = frozenset({Role.REQUEST, Role.UNKNOWN})
+_WORTH_PLANTING = VERIFYING | {Role.PUBLISH, Role.WORK, Role.SCRIPT} | _SELDOM_WORTH_PLANTING
 
 
 @dataclass(slots=True)
@@ -107,9 +109,10 @@ def _deserves_a_look(project: Project, workflow: Workflow | None, owner: Job | A
         return True
     if not (named or catalog.may_matter(words) or _MAY_BE_WORK.search(text)):
         return False
-    return any(
-        tool.role in _WORTH_PLANTING or not is_known(tool.name) for tool in tools_of(project, workflow, inner_job, step)
-    )
+    takes_from_pipe = "|" in text and "=" in text and ("$(" in text or "`" in text)
+    worth = _WORTH_PLANTING if named or takes_from_pipe else _WORTH_PLANTING - _SELDOM_WORTH_PLANTING
+    tools = tools_of(project, workflow, inner_job, step)
+    return UNREADABLE in tools or any(tool.role in worth or not is_known(tool.name) for tool in tools)
 
 
 def _may_hide_commands(project: Project, text: str, words: set[str]) -> bool:
@@ -146,7 +149,7 @@ def _matters(project: Project, target: Target, tolerated: bool) -> bool:
         return tolerated and role in VERIFYING
     if (call.fatal and not tolerated) or role not in _WORTH_PLANTING:
         return False
-    if role in (Role.REQUEST, Role.UNKNOWN) and not is_named_as_check(project, target.trail[-1].labels):
+    if role in _SELDOM_WORTH_PLANTING and not is_named_as_check(project, target.trail[-1].labels):
         guards = {frame.guard for frame in call.frames}
         return not call.tested and {Guard.PIPE, Guard.ASSIGNMENT} <= guards
     return True
