@@ -332,3 +332,26 @@ def test_an_action_can_read_the_matrix():
     jobs = workflow(unit=job({"uses": "./.github/actions/a"}, strategy={"matrix": {"v": [1, 2]}}))
     assert verdict(jobs, {".github/actions/a/action.yml": composite("pytest ${{ matrix.v }}")}) == ""
     assert verdict(jobs, {".github/actions/a/action.yml": composite("pytest")}) == UNUSED
+
+
+@pytest.mark.parametrize(
+    ("condition", "second", "expected"),
+    [
+        ("runner.os == 'Windows'", "runs-on: windows-latest", ""),
+        ("runner.os == 'Windows'", "runs-on: macos-latest", NEVER),
+        ("matrix.slow", "runs-on: ubuntu-latest, strategy: {matrix: {slow: [true, false]}}", ""),
+        ("matrix.slow", "runs-on: ubuntu-latest", UNKNOWN),
+    ],
+)
+def test_steps_shared_through_an_anchor_need_only_suit_one_job(condition, second, expected):
+    text = f"""
+    on: pull_request
+    jobs:
+      first:
+        runs-on: ubuntu-latest
+        steps: &steps
+          - if: {condition}
+            run: pytest
+      second: {{{second}, steps: *steps}}
+    """
+    assert verdict(text) == expected

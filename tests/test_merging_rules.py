@@ -235,3 +235,15 @@ WRONG = "warning wrong-commit-tested"
 )
 def test_wrong_commit_tested(on, steps, expected):
     assert verdict(workflow(on, unit=job(*steps)), {OTHER: workflow(top={"name": "Up"}, a=LINT)}) == expected
+
+
+def test_a_script_that_is_handed_the_results_may_hold_a_release_back():
+    result = {"R": "${{ needs.test.result }}"}
+    script = 'if [ "$R" = success ]; then npm publish; fi'
+    for release in (job(script, env=result), job(step(script, env=result))):
+        assert verdict(workflow("push", test=TEST, deploy=release | {"needs": "test", "if": "always()"})) == ""
+
+
+def test_a_job_that_is_given_the_title_checks_that_and_not_the_commit():
+    title = {"T": "${{ github.event.pull_request.title }}"}
+    assert verdict(workflow("pull_request_target", t=job(CHECKOUT, 'echo "$T" | npx commitlint', env=title))) == ""

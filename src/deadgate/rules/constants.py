@@ -60,6 +60,7 @@ def defects_in(project: Project, unit: Unit) -> list[Defect]:
     situation = Situation(project, unit if isinstance(unit, Workflow) else None, World())
     found = []
     sound = set()  # one condition is often written many times over
+    working = set()  # through an anchor, one `if` can serve several jobs; it is enough that one needs it
     for owner, part in conditions_in(unit):
         step = part if isinstance(part, Step) else None
         local = any(read[0] not in _SAME_IN_EVERY_JOB for read in part.condition.references)
@@ -67,10 +68,14 @@ def defects_in(project: Project, unit: Unit) -> list[Defect]:
         likeness = (part.condition, step is None, owner if local or guarded else None)
         if part not in broken and likeness not in sound:
             if defect := _examine(project, unit, Setting(situation, owner, step), part):
-                found.append(defect)
+                found.append((id(part.node["if"]), defect))
             else:
                 sound.add(likeness)
-    return found + (list(_dead_fallbacks(project, unit)) if isinstance(unit, Workflow) else [])
+        if likeness in sound:
+            working.add(id(part.node["if"]))
+    return [defect for written, defect in found if written not in working] + (
+        list(_dead_fallbacks(project, unit)) if isinstance(unit, Workflow) else []
+    )
 
 
 def guards_a_check(project: Project, unit: Unit, job: Job | None, part: Job | Step) -> bool:

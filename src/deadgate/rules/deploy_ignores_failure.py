@@ -13,7 +13,7 @@ from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_release, reads_result, roles_of, tools_of, verifies
 from deadgate.simulate.reach import can_run
 from deadgate.simulate.trials import Bench, Trial
-from deadgate.workflow.model import Job, Workflow
+from deadgate.workflow.model import Job, Workflow, references_in
 
 # What these publish is about the checks, or is no release.
 _NOT_A_RELEASE = frozenset(
@@ -39,6 +39,9 @@ def _goes_out(project: Project, workflow: Workflow, trial: Trial, release: Job) 
         if any(tool.role is Role.PUBLISH for tool in tools_of(project, workflow, release, step))
     ]
     judges = any(reads_result(read) for step in release.steps for read in step.references)
+    given = (node for each in publishing for node in each.node.templated if node is not each.node.get("if"))
+    if any(map(reads_result, references_in([*given, *release.node.map("env").templated]))):
+        return False  # the script is handed the results, and may hold back on its own
     for ending in trial.endings:
         result = ending.run.states[release.key].result
         if result == "skipped" or (judges and result != "success") or release.key not in ending.run.disturbed:

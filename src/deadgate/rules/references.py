@@ -41,7 +41,26 @@ def dangling_in(project: Project, unit: Unit) -> list[Dangling]:
             job.condition.references
         )
         found += _among(project, unit, job, job, own, {step.id: step for step in job.steps})
-    return found
+    return _unless_meant_for_another_job(unit, found) if found else found
+
+
+def _unless_meant_for_another_job(workflow: Workflow, found: list[Dangling]) -> list[Dangling]:
+    """Text that jobs share through an anchor may read what only one of them has."""
+
+    def texts(part: Job | Step) -> set[int]:
+        return {id(node) for node in (*part.node.templated, part.node.get("if")) if node}
+
+    broken = {(each.job, each.reference) for each in found}
+    wanted = {each.reference for each in found}
+    working = {
+        (text, read)
+        for job in workflow.jobs.values()
+        for read in wanted.intersection(job.references)
+        if (job, read) not in broken
+        for part in (job, *job.steps)
+        for text in texts(part)
+    }
+    return [each for each in found if not any((text, each.reference) in working for text in texts(each.part))]
 
 
 def _in_steps(project: Project, unit: Unit, job: Job | None, steps: list[Step]) -> Iterator[Dangling]:
