@@ -183,3 +183,10 @@ def test_results_handed_to_a_remote_workflow_are_undecided():
 )
 def test_a_file_that_may_have_been_removed_is_not_taken_to_exist(command, expected):
     assert verdict(with_gate("echo > ok", step(command, if_=ANY_BAD), "test -f ok")) == expected
+
+
+@pytest.mark.parametrize(("second", "level"), [("make test", "note"), ("mypy .", "error")])
+def test_a_failure_that_starts_a_second_try_is_a_note(second, level):
+    judge = gate(["test", "again"], step("exit 1", if_="!contains(needs.*.result, 'success')"))
+    found = report(workflow(test=TEST, again=job(second, needs="test", if_="failure()"), gate=judge))
+    assert [each.level for each in found.findings] == [level]

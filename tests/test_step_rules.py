@@ -538,3 +538,23 @@ def test_a_failure_that_travels_by_a_file_the_environment_or_code_scanning(steps
 )
 def test_code_that_is_not_seen_may_end_the_job(only, expected):
     assert one(only) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["pytest | tee t.log", "! grep FAILED *.log"], ""),
+        (["pytest | tee t.log", "! grep FAILED *.txt"], PIPE),
+        (["./gradlew test || true", "python scripts/check_test_results.py"], "note silenced-check"),
+        (["mvn verify -Dmaven.test.failure.ignore=true", "! grep -r failure surefire-reports"], "note silenced-check"),
+        (["./gradlew test || true", "python scripts/check_licences.py"], SILENCED),
+        (["./gradlew test || true", "ls results"], SILENCED),
+    ],
+)
+def test_a_later_step_that_judges_the_reports(steps, expected):
+    assert one(*steps) == expected
+
+
+def test_an_action_may_leave_a_file_for_its_caller_to_judge():
+    files = {".github/actions/a/action.yml": composite("pytest || touch bad")}
+    assert "warning" not in one(step(uses="./.github/actions/a"), "test ! -f bad", files=files)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from deadgate.catalog.catalog import action_name
+from deadgate.catalog.roles import Role
 from deadgate.errors import Undecided
 from deadgate.findings import Finding, Level, Moment, Place, aside
 from deadgate.rules.intent import comments_on, excuses, is_advisory
@@ -15,7 +16,7 @@ from deadgate.simulate.gate_actions import listed_jobs
 from deadgate.simulate.gates import Kind, gates_of, polling_gate, precedes_merging
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import is_named_as_follow_up, verifies
+from deadgate.simulate.purpose import is_named_as_follow_up, job_tools, verifies
 from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials
 from deadgate.workflow.model import Job, Workflow
 
@@ -137,6 +138,8 @@ def _is_deliberate(project: Project, workflow: Workflow, gate: Job, job: Job, tr
         return True
     if "outputs" in job.node and 2 * sum(step.may_be_tolerated for step in job.steps) >= len(job.steps) > 1:
         return True  # it is built never to fail, and reports through an output
+    if _is_tried_again(project, workflow, job, trial):
+        return True
     comments = comments_on(gate)
     if (
         trial.result == "cancelled"
@@ -148,6 +151,17 @@ def _is_deliberate(project: Project, workflow: Workflow, gate: Job, job: Job, tr
         return True
     is_aside = is_named_as_follow_up(job) and not verifies(project, workflow, job)
     return is_aside and run.disturbed <= {job.key, *gates_of(project, workflow)}
+
+
+def _is_tried_again(project: Project, workflow: Workflow, job: Job, trial: Trial) -> bool:
+    """Whether the fault starts a job with the same checks, which a real defect would fail as well."""
+
+    def checks(each: Job) -> set[str]:
+        return {tool.name for _, tool in job_tools(project, workflow, each) if tool.role is Role.VERDICT}
+
+    states = trial.endings[0].run.states
+    started = [key for key, state in trial.healthy.states.items() if state.result == "skipped" != states[key].result]
+    return any(set() < checks(job) <= checks(workflow.jobs[key]) for key in started)
 
 
 def _allowed_failures(gate: Job) -> set[str]:

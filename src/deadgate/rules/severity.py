@@ -123,6 +123,12 @@ def _reacts(escape: Escape) -> bool:
     return bool(extra_tools) or any(step not in healthy.steps for step in faulty.steps)
 
 
+def _judges_reports(project: Project, workflow: Workflow, job: Job, step: Step) -> bool:
+    tools = tools_of(project, workflow, job, step)
+    judges = any(tool.role is Role.ASSERTION or (tool.role is Role.VERDICT and tool.guessed) for tool in tools)
+    return judges and not words_in(step.run).isdisjoint({"results", "reports", "junit", "surefire"})
+
+
 def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
     """Ways to red that are likely, but that the simulation cannot show."""
     target = escape.target
@@ -138,7 +144,7 @@ def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape
         or not (target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested))
     ):
         return False
-    if escape.faulty.overlapped:
+    if escape.faulty.overlapped or any(_judges_reports(project, workflow, job, step) for step in _later_steps(escape)):
         return True
     dependents = (workflow.jobs[key] for key in workflow.graph.dependents[job.key])
     if Role.UPLOAD in _later_roles(project, workflow, escape) and any(

@@ -183,7 +183,8 @@ class _PlantedStage(StepStage):
         names = [*self.exported, *(re.split(r"[/\\]", name)[-1] for name in self._tainted_files())]
         maps = (step.node.map("with"), step.node.map("env"))
         text = " ".join([step.run, step.node.text("if"), *(each.text(key) for each in maps for key in each)])
-        return any(name in text or not is_known(name) for name in names if name)
+        globs = [f"*.{name.rpartition('.')[2]}" for name in names if "." in name]
+        return any(name in text or not is_known(name) for name in names + globs if name)
 
     def _may_notice(self, tool: Tool) -> bool:
         looks_at_tree = tool.role is Role.WORKTREE or tool.name.startswith("git diff")
@@ -244,7 +245,10 @@ class _PlantedStage(StepStage):
             return super().execute(call, tool)
         self._trace.tools.append(tool)
         if tool.name in _LEAVES_A_MARK and self._target.call and self._target.call.tested:
-            self._named_files.update(word for word in call.argv[1:] if not word.startswith("-"))
+            marks = [word for word in call.argv[1:] if not word.startswith("-")]
+            self._named_files.update(marks)
+            if isinstance(self.owner, Action):  # its callers may look for them
+                self._trace.saved |= dict.fromkeys(marks, "")
         inputs = [call.stdin, *call.argv, *(self.read(word) for word in call.argv[1:] if word in self.files)]
         if self._fails:
             if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):
