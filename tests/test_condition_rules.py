@@ -355,3 +355,29 @@ def test_steps_shared_through_an_anchor_need_only_suit_one_job(condition, second
       second: {{{second}, steps: *steps}}
     """
     assert verdict(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("on", "ref", "expected"),
+    [
+        ("pull_request_target", "refs/tags/", NEVER),
+        ("pull_request_target", "refs/heads/", ""),
+        ({"schedule": [{"cron": "0 0 * * *"}]}, "refs/tags/", NEVER),
+        ("workflow_dispatch", "refs/tags/", ""),
+    ],
+)
+def test_some_events_only_ever_run_on_a_branch(on, ref, expected):
+    assert verdict(workflow(on, unit=job("pytest", if_=f"startsWith(github.ref, '{ref}')"))) == expected
+
+
+@pytest.mark.parametrize(("script", "level"), [("pytest", "warning"), ("echo hello", "note")])
+def test_a_job_that_never_runs_is_a_warning_only_if_it_checks_something(script, level):
+    assert verdict(workflow(other=job(script, if_="github.event_name == 'push'"), test=job("mypy ."))) == (
+        f"{level} never-runs"
+    )
+
+
+def test_the_unused_key_that_is_named_is_one_that_varies_and_is_not_read():
+    matrix = {"fixed": ["a"], "os": ["b", "c"], "python": ["3.12", "3.13"]}
+    (finding,) = report(workflow(unit=job("pytest ${{ matrix.os }}", strategy={"matrix": matrix}))).findings
+    assert finding.message.endswith("`matrix.python`")

@@ -190,3 +190,21 @@ def test_a_failure_that_starts_a_second_try_is_a_note(second, level):
     judge = gate(["test", "again"], step("exit 1", if_="!contains(needs.*.result, 'success')"))
     found = report(workflow(test=TEST, again=job(second, needs="test", if_="failure()"), gate=judge))
     assert [each.level for each in found.findings] == [level]
+
+
+@pytest.mark.parametrize(("read", "expected"), [("env.bad", ""), ("env.BAD", ""), ("env.GOOD", FAILURE)])
+@pytest.mark.parametrize("on_job", [True, False])
+def test_a_condition_reads_the_variable_that_it_names_in_any_case(read, expected, on_job):
+    env = {"env": {"GOOD": "false", "BAD": f"${{{{ {ANY_BAD} }}}}"}}
+    last = step("exit 1", if_=f"{read} == 'true'", **({} if on_job else env))
+    assert verdict(with_gate(ONLY_TEST, last, **(env if on_job else {}))) == expected
+
+
+def test_jq_reads_results_beside_unknown_outputs_but_not_the_outputs():
+    plan = job(step("./plan", id="p"), outputs={"go": "${{ steps.p.outputs.go }}"})
+
+    def judged(program):
+        return verdict(workflow(plan=plan, gate=gate(["plan"], step(f"jq -e '{program}' <<< \"$NEEDS\"", env=NEEDS))))
+
+    assert judged('.plan.result != "cancelled"') == FAILURE
+    assert judged('.plan.result == "success" or .plan.outputs.go == "no"') in ("", "undecided")

@@ -592,3 +592,30 @@ def test_conditions_in_cmd(script, fails):
 @pytest.mark.parametrize("script", ["if !errorlevel! neq 0 exit 1", "if a==a (ok) else (bad)", "if exist a exit /b 1"])
 def test_what_cmd_leaves_undecided(script):
     assert modelled(script, "cmd") is None
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ('[ "$U" -eq 1 ] || exit 3; [ "$U" = 1 ] && exit 3; exit 4', 3),
+        ('[ "$U" -ne 1 ] || [ "$U" = 1 ]', 0),
+        ('[ "$U" = a ] && [ "$U" = b ]', 1),
+        ('case $U in a) [ "$U" = a ];; *) [ "$U" != a ];; esac', 0),
+    ],
+)
+def test_what_is_assumed_of_an_unknown_holds_for_later_tests(script, status):
+    assert modelled(script, "bash {0}", {"U": marker("U")}).status == status
+
+
+@pytest.mark.parametrize(
+    "script", ["[[ '*' == \\* ]] && [[ a != \\* ]] && [[ a == \\a ]]", "set -eo >/dev/null; bad; ok"]
+)
+def test_escapes_and_bare_options(stubs, script):
+    assert modelled(script, "bash {0}") == real(script, "bash {0}", stubs)
+
+
+@pytest.mark.parametrize(
+    ("script", "status"), [("do { Write-Host a } while ($false); exit 2", 2), ("do { bad } while ($false)", None)]
+)
+def test_an_unmodelled_statement_of_powershell_is_passed_over_only_if_it_runs_no_program(script, status):
+    assert getattr(modelled(script, "pwsh"), "status", None) == status

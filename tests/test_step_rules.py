@@ -558,3 +558,18 @@ def test_a_later_step_that_judges_the_reports(steps, expected):
 def test_an_action_may_leave_a_file_for_its_caller_to_judge():
     files = {".github/actions/a/action.yml": composite("pytest || touch bad")}
     assert "warning" not in one(step(uses="./.github/actions/a"), "test ! -f bad", files=files)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("v=$(acme list | head -n 1)", "note masked-pipe"),
+        ("v=$(acme version | head -n 1)", ""),
+        ("v=`acme list | head -n 1`\n./go", "note masked-pipe"),
+        ("acme list | head -n 1", ""),
+        ("pytest a || true\npytest b", SILENCED),
+        ("pytest a || true\npytest a", ""),
+    ],
+)
+def test_which_lost_statuses_are_worth_a_word(script, expected):
+    assert one(script) == expected
