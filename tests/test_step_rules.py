@@ -573,3 +573,17 @@ def test_an_action_may_leave_a_file_for_its_caller_to_judge():
 )
 def test_which_lost_statuses_are_worth_a_word(script, expected):
     assert one(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("bundle exec rspec --failure-exit-code 0", SILENCED),
+        ("bundle exec rspec --failure-exit-code 2", ""),
+        ("phpcs --runtime-set ignore_errors_on_exit 1", SILENCED),
+        ("phpcs --runtime-set ignore_errors_on_exit 0", ""),
+        ("phpcs --runtime-set ignore_warnings_on_exit 1", ""),
+    ],
+)
+def test_a_flag_disarms_a_tool_only_with_the_right_value(script, expected):
+    assert one(script) == expected

@@ -11,7 +11,7 @@ commands:
     isort, yapf, autopep8, autoflake, docformatter, pyupgrade, codespell, twine check, check-manifest, lint-imports,
     interrogate, coverage report --fail-under, diff-cover --fail-under, pip check, uv lock --check, uv lock --locked,
     poetry check, pre-commit run, prek run, lefthook run, manage.py test, manage.py check, django-admin test,
-    manage.py makemigrations --check, alembic check, sqlfluff lint, sqlfluff fix,
+    rye test, rye lint, R CMD check, hardhat test, manage.py makemigrations --check, alembic check, sqlfluff lint, sqlfluff fix,
     # JavaScript
     jest, vitest, mocha, ava, tap, jasmine, karma start, playwright test, cypress run, wdio, testcafe, node --test,
     bun test, deno test, deno lint, deno check, deno fmt, eslint, oxlint, xo, standard, stylelint, biome check,
@@ -155,7 +155,7 @@ words:
     test, tests, unittest, unittests, check, checks, lint, linter, linters, linting, verify, validate, audit,
     typecheck, e2e, smoke, smoketest, spec, specs, bench, benchmark, benchmarks, clippy, vet, assert, enforce,
     conformance, regression, doctest, selftest, testsuite, runtests, distcheck, spellcheck, checkstyle, tidy, mypy,
-    pytest, eslint, shellcheck, tsc, gate,
+    pytest, eslint, shellcheck, tsc, gate, detekt,
   ]
   publish: [publish, deploy, release]
   build: [build, compile, assemble, package, all]
@@ -264,12 +264,22 @@ weaknesses:
   - {command: [zizmor], when: [--no-exit-codes], effect: silenced}
   - {command: [brakeman], when: [--no-exit-on-warn], effect: silenced}
   - {command: [vale], when: [--no-exit], effect: silenced}
-  - {command: [cspell, knip], when: [--no-exit-code], effect: silenced}
+  - {command: [cspell, knip, hlint], when: [--no-exit-code], effect: silenced}
   - {command: [sqlfluff lint], when: [--nofail], effect: silenced}
   - {command: [phpmd], when: [--ignore-violations-on-exit], effect: silenced}
   - {command: [k6 run], when: [--no-thresholds], effect: silenced}
   - {command: [newman run], when: [--suppress-exit-code, -x], effect: silenced}
   - {command: [cargo nextest run, cargo llvm-cov], when: [--ignore-run-fail], effect: silenced}
+  - {command: [rspec], when: [--failure-exit-code=0], effect: silenced}
+  - {command: [robot], when: [--nostatusrc], effect: silenced}
+  - {command: [pytest], when: [--suppress-tests-failed-exit-code], effect: silenced}
+  - {command: [phpcs], when: [ignore_errors_on_exit=1], effect: silenced}
+  - {command: [mocha], when: [--pass-on-failing-test-suite], effect: silenced}
+  - {command: [jest], when: [--testFailureExitCode=0], effect: silenced}
+  - {command: [mix credo], when: [--mute-exit-status], effect: silenced}
+  - {command: [mix dialyzer], when: [--ignore-exit-status], effect: silenced}
+  - {command: [cfn-lint], when: [--non-zero-exit-code=none], effect: silenced}
+  - {command: [conftest test], when: [--no-fail], effect: silenced}
   - {command: [make, gmake], when: [-i, --ignore-errors], effect: silenced}
   - command: [mvn, mvnw]
     when: [-Dmaven.test.failure.ignore, -Dmaven.test.failure.ignore=true, -DtestFailureIgnore=true, -fn, --fail-never]

@@ -32,7 +32,7 @@ def isolated(report: Report, path: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        report.errors.append(Problem(error.path or path, error.line, error.message))
+        report.errors.append(Problem(error.path or path, error.line if error.path else 0, error.message))
     except (Undecided, RecursionError, MemoryError) as error:
         cause = str(error) if isinstance(error, Undecided) else "it is too deeply nested or too large"
         report.errors.append(Problem(path, 1, f"could not be checked: {cause}"))
