@@ -208,3 +208,19 @@ def test_jq_reads_results_beside_unknown_outputs_but_not_the_outputs():
 
     assert judged('.plan.result != "cancelled"') == FAILURE
     assert judged('.plan.result == "success" or .plan.outputs.go == "no"') in ("", "undecided")
+
+
+def test_a_result_passed_on_through_a_steps_output_reaches_a_later_program():
+    first = step('echo "r=${{ needs.lint.result }}" >> $GITHUB_OUTPUT', id="s")
+    assert verdict(with_gate(first, step("./decide ${{ steps.s.outputs.r }}"), ONLY_TEST)) == "undecided"
+
+
+def test_a_gate_can_read_the_status_of_its_own_earlier_steps():
+    soft = step("exit 1", if_="needs.lint.result != 'success'")
+    assert verdict(with_gate(soft, step('[ "${{ job.status }}" = success ]', if_="always()"), ONLY_TEST)) == ""
+    assert verdict(with_gate(step("exit 1", if_="job.status != 'success'"), ONLY_TEST)) == FAILURE
+
+
+def test_an_idle_last_job_is_a_gate_if_any_job_above_it_checks():
+    jobs = workflow(hello=job("echo hello"), test=TEST, done=job("echo done", needs=["hello", "test"]))
+    assert [each.job for each in report(jobs).gates] == ["done"]

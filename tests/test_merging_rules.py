@@ -247,3 +247,9 @@ def test_a_script_that_is_handed_the_results_may_hold_a_release_back():
 def test_a_job_that_is_given_the_title_checks_that_and_not_the_commit():
     title = {"T": "${{ github.event.pull_request.title }}"}
     assert verdict(workflow("pull_request_target", t=job(CHECKOUT, 'echo "$T" | npx commitlint', env=title))) == ""
+
+
+def test_a_release_that_judges_the_results_in_one_step_is_held_back():
+    judging = step("exit 1", if_="needs.test.result != 'success'")
+    release = job(CHECKOUT, judging, "npm publish", needs="test", if_="always()")
+    assert verdict(workflow("push", test=TEST, deploy=release)) == ""

@@ -587,3 +587,16 @@ def test_which_lost_statuses_are_worth_a_word(script, expected):
 )
 def test_a_flag_disarms_a_tool_only_with_the_right_value(script, expected):
     assert one(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["pytest | tee log", "./ci/fail-over"], PIPE),
+        (["pytest | tee log\n./ci/fail-over"], PIPE),
+        ([step("pytest", id="t", continue_on_error=True), step("exit 1", if_="steps['t'].outcome == 'failure'")], ""),
+        ([step("pytest", id="t", continue_on_error=True), step("exit 1", if_="job.status == 'failure'")], SILENCED),
+    ],
+)
+def test_what_follows_a_lost_status_counts_only_if_it_can_know(steps, expected):
+    assert one(*steps) == expected
