@@ -381,3 +381,11 @@ def test_the_unused_key_that_is_named_is_one_that_varies_and_is_not_read():
     matrix = {"fixed": ["a"], "os": ["b", "c"], "python": ["3.12", "3.13"]}
     (finding,) = report(workflow(unit=job("pytest ${{ matrix.os }}", strategy={"matrix": matrix}))).findings
     assert finding.message.endswith("`matrix.python`")
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [("success() && needs.a.result == 'failure'", NEVER), ("failure() && needs.a.result == 'failure'", "")],
+)
+def test_success_means_that_no_need_failed(condition, expected):
+    assert verdict(workflow(a=job("mypy ."), b=job("pytest", needs="a", if_=condition))) == expected

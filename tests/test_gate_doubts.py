@@ -224,3 +224,20 @@ def test_a_gate_can_read_the_status_of_its_own_earlier_steps():
 def test_an_idle_last_job_is_a_gate_if_any_job_above_it_checks():
     jobs = workflow(hello=job("echo hello"), test=TEST, done=job("echo done", needs=["hello", "test"]))
     assert [each.job for each in report(jobs).gates] == ["done"]
+
+
+def test_a_called_gate_fails_if_any_of_its_jobs_does():
+    called = workflow(
+        {"workflow_call": {"inputs": {"r": {"type": "string"}}}},
+        hello=job("echo hello"),
+        judge=job('[ "${{ inputs.r }}" = success ]'),
+    )
+    given = {"r": "${{ needs.test.result }}"}
+    caller = job(uses="./.github/workflows/judge.yml", needs="test", if_="always()", with_=given)
+    found = report(workflow(test=TEST, gate=caller), {".github/workflows/judge.yml": called})
+    assert [(each.job, each.verdict) for each in found.gates] == [("gate", "sound")]
+
+
+def test_a_job_that_asserts_in_order_to_give_outputs_is_no_gate():
+    plan = job(step("exit 1", if_=ANY_BAD), needs="test", if_="always()", outputs={"a": "b"})
+    assert not report(workflow(test=TEST, plan=plan)).gates

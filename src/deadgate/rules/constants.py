@@ -131,7 +131,8 @@ def _examine(project: Project, unit: Unit, setting: Setting, part: Job | Step) -
     ]
     switched = any(isinstance(leaf, Constant) and not isinstance(leaf.value, str) for leaf in operands)
     fixed = [] if switched else [found for leaf in operands if (found := fixed_operand(setting, leaf))]
-    whole = None if switched else setting.constant(condition.expression) if fixed or len(operands) > 1 else None
+    combines = len(operands) + (isinstance(part, Job) and "success" in condition.status_functions) > 1
+    whole = None if switched else setting.constant(condition.expression) if fixed or combines else None
     if whole is None and len(operands) == 1 and fixed and not condition.status_functions:
         whole = fixed[0].value != (isinstance(condition.expression, Operation) and condition.expression.name == "!")
     wrong = next((each for each in fixed if each.inherent and not _is_belt_and_braces(each, operands, fixed)), None)

@@ -162,6 +162,8 @@ def _parameter(shell: "Shell", piece: sh.Parameter) -> str | list[str]:
     if value is None:
         if "nounset" in shell.options:
             raise Exit(shell.error_status)
+        if piece.operator in ("/#", "/%"):
+            return ""  # unlike an empty value, an unset one has no ends to add to
         value = ""
     if isinstance(value, str):
         value = world.resolve(value)
@@ -221,7 +223,8 @@ def _edited(shell: "Shell", piece: sh.Parameter, value: str) -> str:
         return rest[: int(bounds[1])] if len(bounds) > 1 else rest
     regex = glob_to_regex(operand)
     if symbol[0] == "/":
-        return _replaced(shell, symbol, regex, value, text(shell, piece.replacement)) if written else value
+        applies = written or symbol in ("/#", "/%")  # an empty pattern matches only at an anchor
+        return _replaced(shell, symbol, regex, value, text(shell, piece.replacement)) if applies else value
     shell.host.spend(len(value) // 8)
     sizes = range(len(value), -1, -1) if len(symbol) == 2 else range(len(value) + 1)
     for size in sizes:
@@ -237,6 +240,6 @@ def _replaced(shell: "Shell", symbol: str, regex: str, value: str, replacement: 
     if "&" in replacement:
         return opaque(symbol, value, replacement)
     for match in reversed(matches):
-        if match[0] or not match.start():
+        if match[0] or not match.start() or symbol == "/%":
             value = shell.host.sized(value[: match.start()] + replacement + value[match.end() :])
     return value
