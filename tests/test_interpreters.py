@@ -622,7 +622,14 @@ def test_an_unmodelled_statement_of_powershell_is_passed_over_only_if_it_runs_no
 
 
 @pytest.mark.parametrize(
-    "script", ["echo {2..2} {1..0} {0..1}", "exit", "echo $?", "a=b; echo ${a/#/x} ${a/%/x} ${u/#/x} ${a//z*/y} ${a//*/y}"]
+    "script",
+    [
+        "echo {2..2} {1..0} {0..1}",
+        "printf a | sed s/a/b/",
+        "exit",
+        "echo $?",
+        "a=b; echo ${a/#/x} ${a/%/x} ${u/#/x} ${a//z*/y} ${a//*/y}",
+    ],
 )
 def test_edges_of_ranges_and_of_the_first_status(stubs, script):
     assert modelled(script, "bash {0}") == real(script, "bash {0}", stubs)

@@ -163,7 +163,8 @@ def _sed(host: Host, call: Call) -> Reply:
         for found in reversed(find_all(pattern, line)[: None if edit[3] else 1]):
             _unless(not found[0])
             lines[position] = line = host.sized(line[: found.start()] + unescape(edit[2]) + line[found.end() :])
-    return _printed(lines)
+    ends_line = read_input(host, call, operands[1:]).endswith("\n")
+    return Reply(0, "\n".join(lines) + "\n" * ends_line)
 
 
 def _seq(_: Host, call: Call) -> Reply:
