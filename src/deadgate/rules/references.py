@@ -12,7 +12,7 @@ from deadgate.simulate.outputs import declared_outputs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.situation import Situation
 from deadgate.workflow.matrix import legs_of
-from deadgate.workflow.model import Action, Job, Step, Workflow, references_in
+from deadgate.workflow.model import Action, Job, Part, Step, Workflow, references_in
 
 _CONTEXTS = frozenset({"needs", "steps", "inputs", "matrix"})
 
@@ -47,7 +47,7 @@ def dangling_in(project: Project, unit: Unit) -> list[Dangling]:
 def _unless_meant_for_another_job(workflow: Workflow, found: list[Dangling]) -> list[Dangling]:
     """Text that jobs share through an anchor may read what only one of them has."""
 
-    def texts(part: Job | Step) -> set[int]:
+    def texts(part: Part) -> set[int]:
         return {id(node) for node in (*part.node.templated, part.node.get("if")) if node}
 
     broken = {(each.job, each.reference) for each in found}
