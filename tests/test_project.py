@@ -93,3 +93,9 @@ def test_the_hook_finds_what_a_changed_action_does_to_its_caller(repo):
     )
     assert re.search(hook["files"], action)
     assert "gate-ignores-cancel" in run(*[action] * hook["pass_filenames"]).stdout
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, as in Debian 12, matches those wrongly."""
+    sources = (ROOT / "src").rglob("*.py")
+    assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text("utf-8"))] == []

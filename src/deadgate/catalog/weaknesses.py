@@ -15,7 +15,7 @@ from deadgate.workflow.nodes import value_of
 from deadgate.workflow.repository import Repository
 from deadgate.workflow.source import Source
 
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*+")|//.*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|,(?=\s*+[\]}])')
+_JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//.*|/\*(?:[^*]|\*(?!/))*(?:\*/)?|,(?=\s*+[\]}])')
 
 
 def weakness_of(

@@ -19,7 +19,7 @@ from deadgate.expressions.syntax import (
 from deadgate.expressions.unknowns import marker
 from deadgate.expressions.values import ExpressionError, Value, joined, to_string
 
-_UP_TO_CLOSING_BRACES = re.compile(r"((?:[^'}]++|'[^']*+'|\}(?!\}))*+)\}\}")
+_UP_TO_CLOSING_BRACES = re.compile(r"([^'}]*+(?:(?:'[^']*+'|\}(?!\}))[^'}]*+)*)\}\}")
 
 
 class TemplateError(ExpressionError):

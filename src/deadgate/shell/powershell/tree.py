@@ -15,8 +15,8 @@ from deadgate.expressions.unknowns import opaque
 # word in their place. Text is always read from the script as written.
 _COMMAND = re.compile(
     rb"""(?mx) ((?:^|&&|\|\||[;{|])[ \t]*+(?:&[ \t]++)?) ([\w./\\\x80-\xff][^\s(){};|&"'`=]*+) (?![ \t]*+[=(])
-    (?: "(?:`.|[^"`])*+" | '[^']*+' | \$\{[^}\n]*+\} | \((?:[^()\n]|\([^()\n]*+\))*+\) | `\r?\n | \d>&\d
-      | [^\n|;&{}()"'`\#] )*+"""
+    (?: "(?:`.|[^"`])*" | '[^']*+' | \$\{[^}\n]*+\} | \((?:[^()\n]|\([^()\n]*+\))*\) | `\r?\n | \d>&\d
+      | [^\n|;&{}()"'`\#] )*"""
 )
 _KEYWORDS = re.compile(
     rb"(?i)\d+|if|else|elseif|for|foreach|while|do|until|switch|try|catch|finally|trap|function|param|return|exit|throw"
