@@ -241,3 +241,21 @@ def test_a_called_gate_fails_if_any_of_its_jobs_does():
 def test_a_job_that_asserts_in_order_to_give_outputs_is_no_gate():
     plan = job(step("exit 1", if_=ANY_BAD), needs="test", if_="always()", outputs={"a": "b"})
     assert not report(workflow(test=TEST, plan=plan)).gates
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "expected"),
+    [
+        ("state", "echo bad > ./state", ""),
+        ("state", "sed -i s/good/bad/ state", "undecided"),
+        ("state", "cp other state", "undecided"),
+        ("state", "rm ./state", "undecided"),
+        ("out/state", "rm -r out/", "undecided"),
+        ("/var/state", "rm /var/s*", "undecided"),
+        ("state", "cat state", FAILURE),
+        ("state", "rm state.old", FAILURE),
+    ],
+)
+def test_a_file_that_a_program_may_have_changed_is_no_longer_known(path, change, expected):
+    steps = f"echo good > {path}", step(change, if_=ANY_BAD), f"grep -q good {path}"
+    assert verdict(with_gate(*steps)) == expected

@@ -600,3 +600,10 @@ def test_a_flag_disarms_a_tool_only_with_the_right_value(script, expected):
 )
 def test_what_follows_a_lost_status_counts_only_if_it_can_know(steps, expected):
     assert one(*steps) == expected
+
+
+@pytest.mark.parametrize("name", ["SHELLOPTS", "BASH_ENV"])
+def test_shell_options_from_an_unknown_value_are_not_taken_to_be_off(name):
+    assert one(step("pytest | tee log", env={name: "${{ vars.OPTIONS }}"})) == "undecided"
+    assert one(step("pytest | tee log", env={name: ""})) == PIPE
+    assert one(step("pytest | tee log", env="${{ fromJSON(vars.ENV) }}")) == PIPE

@@ -1,6 +1,7 @@
 """The machine that a script runs on. Interpreters hand it every program that they do not model themselves."""
 
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -16,6 +17,8 @@ from deadgate.shell.invocation import Interpreter
 from deadgate.workflow.repository import Repository
 
 WORKSPACE = "/github/workspace"
+_NOT_THE_SCRIPTS = ("/github/", "/dev/")
+_IN_PLACE = re.compile(r"-p?i\b|--in-place")
 
 
 class Site(NamedTuple):
@@ -78,6 +81,10 @@ class Reply(NamedTuple):
     output: str = ""
 
 
+def _file_name(path: str) -> str:
+    return posixpath.normpath(path) if path else path
+
+
 class Host:
     """By default every program succeeds, and every question about the machine is put to the world."""
 
@@ -89,6 +96,8 @@ class Host:
         self.catalog = catalog
         self.repository = repository
         self.files: dict[str, list[str]] = {}
+        # Files that were written, and that a program may since have changed or removed.
+        self.unsure_files: set[str] = set()
         self.log: list[str] = []
         self._fuel = limits.SCRIPT_STEPS
 
@@ -107,7 +116,12 @@ class Host:
                 raise Undecided("the script builds a value that is too long")
         return text
 
+    def surely_has(self, path: str) -> bool:
+        name = _file_name(path)
+        return name in self.files and name not in self.unsure_files
+
     def read(self, path: str) -> str:
+        path = _file_name(path)
         if path in self.files:
             return self.sized("".join(self.files[path]))
         return "" if path == "/dev/null" else opaque("file", path)
@@ -115,13 +129,25 @@ class Host:
     def open(self, path: str, *, append: bool) -> list[str]:
         if path in ("/dev/stderr", "/dev/null"):
             return self.log if path == "/dev/stderr" else []
+        path = _file_name(path)
+        self.unsure_files.discard(path)
         if not append or path not in self.files:
             self.files[path] = []
         return self.files[path]
 
+    def _lose_track_of(self, operands: Sequence[str]) -> None:
+        """An unknown operand, such as a glob, could be any of the script's own files."""
+        for name in [name for name in self.files if not name.startswith(_NOT_THE_SCRIPTS)]:
+            if any(not is_known(word) or f"{name}/".startswith(f"{_file_name(word)}/") for word in operands):
+                self.files[name] = [opaque(name, *self.files[name])]
+                self.unsure_files.add(name)
+
     def execute(self, call: Call, tool: Tool) -> Reply:
         site = call.chain[-1]
         output = opaque(site.origin, str(site.line), *call.argv, call.stdin) + "\n"
+        if self.files and (tool.role is Role.CHORE or any(map(_IN_PLACE.match, call.argv))):
+            self.spend(len(self.files) // 16)
+            self._lose_track_of(call.argv[1:])
         asks = tool.role is Role.PROBE or (tool.role is Role.FILTER and call.frames[-1:] == (Frame(Guard.CONDITION),))
         if asks and self.may_refuse(call) and not self.world.guess(("succeeds", output)):
             return Reply(1)

@@ -9,7 +9,7 @@ from deadgate.catalog.catalog import program_of
 from deadgate.catalog.launchers import command_for_each, unwrap
 from deadgate.catalog.weaknesses import read_settings, setting_at
 from deadgate.errors import Undecided
-from deadgate.expressions.unknowns import MARKER, opaque
+from deadgate.expressions.unknowns import MARKER, is_known, marker, opaque
 from deadgate.shell.bash.interpreter import Shell
 from deadgate.shell.bash.parser import parse
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site, within_repository
@@ -27,8 +27,8 @@ def run_script(host: Host, interpreter: Interpreter, script: str, parent: Call, 
     """Interpret a script in any language that is modelled."""
     language = interpreter.language
     try:
-        if language == "bash" and (startup := parent.environ("BASH_ENV")) and not MARKER.fullmatch(startup):
-            raise Undecided("`BASH_ENV` names a file that may change the shell's options")
+        if language == "bash" and (_given(parent, "BASH_ENV") or not is_known(_given(parent, "SHELLOPTS"))):
+            raise Undecided("`BASH_ENV` or `SHELLOPTS` may change the shell's options")
         if language in POSIX:
             shell = Shell(host, launch, interpreter, parent, start)
             output = shell.streams["1"]
@@ -52,6 +52,12 @@ def run_script(host: Host, interpreter: Interpreter, script: str, parent: Call, 
     except RecursionError:
         raise Undecided("the script is nested too deeply") from None
     raise Undecided(f"scripts for {interpreter.description} are not modelled")
+
+
+def _given(call: Call, name: str) -> str:
+    """A variable's value if the workflow names it. Doubting every open environment would leave no step decided."""
+    value = call.environ(name) or ""
+    return "" if value in (marker(f"${name}"), marker(f"env.{name}")) else value
 
 
 def launch(host: Host, call: Call) -> Reply:

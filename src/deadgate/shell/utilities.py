@@ -68,15 +68,6 @@ def _tee(host: Host, call: Call) -> Reply:
     return Reply(0, call.stdin)
 
 
-def _remove(host: Host, call: Call) -> Reply:
-    """What was written to these files is no longer known. The status is left to the host."""
-    for name in list(host.files):
-        # An unknown operand, such as a glob, could be any file of the script's own, but not one of the runner's.
-        if any(f"{name}/".startswith(f"{word}/") or not (is_known(word) or name[:1] == "/") for word in call.argv[1:]):
-            del host.files[name]
-    raise UnmodelledUse("the file system is not modelled")
-
-
 def _grep(host: Host, call: Call) -> Reply:
     flags, files = parse_options(call.argv[1:], "qvEFicxwose:", _GREP_LONG)
     _unless(len(files) - ("e" not in flags) not in (0, 1))
@@ -184,8 +175,6 @@ def _printenv(_: Host, call: Call) -> Reply:
 UTILITIES: dict[str, Callable[[Host, Call], Reply]] = {
     "cat": _cat,
     "tee": _tee,
-    "rm": _remove,
-    "mv": _remove,
     "grep": _grep,
     "egrep": _grep,
     "tr": _tr,

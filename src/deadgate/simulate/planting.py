@@ -249,7 +249,11 @@ class _PlantedStage(StepStage):
             self._named_files.update(marks)
             if isinstance(self.owner, Action):  # its callers may look for them
                 self._trace.saved |= dict.fromkeys(marks, "")
-        inputs = [call.stdin, *call.argv, *(self.read(word) for word in call.argv[1:] if word in self.files)]
+        inputs = [
+            call.stdin,
+            *call.argv,
+            *(self.read(word) for word in call.argv[1:] if word.removeprefix("./") in self.files),
+        ]
         if self._fails:
             if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):
                 return Reply(1)

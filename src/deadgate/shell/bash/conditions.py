@@ -113,7 +113,7 @@ class _Test:
             return same_text(value, "", self._world) == (symbol == "-z")
         if symbol == "-v" and value.isidentifier():
             return self._shell.variables.get(value) is not None
-        if value in self._shell.host.files and symbol in ("-e", "-f", "-s"):
+        if self._shell.host.surely_has(value) and symbol in ("-e", "-f", "-s"):
             return symbol != "-s" or self._unary("-n", self._shell.host.read(value).removesuffix("\n"))
         return self._world.guess(("file", symbol, self._shell.folder, value))
 
