@@ -1,164 +1,161 @@
-"""Mutation testing of the evaluator, the interpreters, the simulator and the rules: mutate.py COUNT [SEED]
+"""Mutation testing of the evaluator, the interpreters, the simulator and the rules. Needs a system with fork.
 
-It tries a seeded random sample of all mutants, each in a copy of the source, and prints those that no test kills.
-`mutate.py transitive` tries the one that matters most: crediting a gate with every job above it.
+mutate.py [TEXT...]   tries every mutant, or those whose name holds one of the texts, and prints the survivors
+mutate.py transitive  tries the one that matters most: crediting a gate with every job above it
+
+Each mutant meets only the tests that reach its line. The test that killed it is kept in .mutation.json, and goes first
+the next time.
 """
 
 import ast
+import gc
+import importlib
+import json
+import multiprocessing
+import multiprocessing.connection
 import os
-import random
-import shutil
+import pkgutil
+import resource
 import signal
-import subprocess
 import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections import defaultdict
 from pathlib import Path
 
+import coverage
+import pytest
+from _pytest.runner import runtestprotocol
+from mutants import LAYERS, PACKAGE, Mutant, every_mutant, live_functions, tree_of
+
+from deadgate.catalog.catalog import built_in
+
 ROOT = Path(__file__).resolve().parent.parent
+KILLERS = ROOT / ".mutation.json"
 LEAST = 0.90
-# For each layer, the tests that are likeliest to kill its mutants, which run first.
-LAYERS = {
-    "expressions": ["expressions", "condition_rules", "gate_rules"],
-    "shell": ["interpreters", "step_rules", "gate_rules"],
-    "simulate": ["gate_rules", "step_rules", "corpus", "condition_rules", "merging_rules"],
-    "rules": ["corpus", "condition_rules", "step_rules", "gate_rules", "merging_rules"],
-}
-OPPOSITES = {
-    ast.Eq: ast.NotEq,
-    ast.NotEq: ast.Eq,
-    ast.In: ast.NotIn,
-    ast.NotIn: ast.In,
-    ast.Is: ast.IsNot,
-    ast.IsNot: ast.Is,
-    ast.Lt: ast.LtE,
-    ast.LtE: ast.Lt,
-    ast.Gt: ast.GtE,
-    ast.GtE: ast.Gt,
-    ast.And: ast.Or,
-    ast.Or: ast.And,
-    ast.Add: ast.Sub,
-    ast.Sub: ast.Add,
-}
-TRANSITIVE = (
-    "simulate/run.py",
-    "job.needs if needs is None else needs",
-    "sorted(self.workflow.graph.ancestors([job.key]))",
-)
+MEMORY = 4 << 30
+# These start servers and other programs, which a mutant in this process does not reach.
+LEFT_OUT = ["tests/test_github_api.py", "tests/test_project.py"]
 
 
-def changed(node):
-    """The node with one small change, if it is of a kind that is mutated."""
-    match node:
-        case ast.Compare(ops=[op]) if type(op) in OPPOSITES:
-            return ast.Compare(node.left, [OPPOSITES[type(op)]()], node.comparators)
-        case ast.BoolOp():
-            return ast.BoolOp(OPPOSITES[type(node.op)](), node.values)
-        case ast.BinOp(op=ast.Add() | ast.Sub()):
-            return ast.BinOp(node.left, OPPOSITES[type(node.op)](), node.right)
-        case ast.UnaryOp(op=ast.Not()):
-            return node.operand
-        case ast.Constant(value=bool() | int()):
-            return ast.Constant(not node.value if isinstance(node.value, bool) else node.value + 1)
-        case ast.IfExp():
-            return ast.IfExp(node.test, node.orelse, node.body)
-        case ast.Call(func=ast.Name(id="any" | "all")):
-            return ast.Call(ast.Name("all" if node.func.id == "any" else "any"), node.args, [])
-    return None
+def transitive():
+    for statement in ast.walk(tree_of("simulate/run.py")):
+        for node in ast.walk(statement) if isinstance(statement, ast.Assign | ast.Return) else ():
+            if ast.unparse(node) == "job.needs if needs is None else needs":
+                new = ast.parse("sorted(self.workflow.graph.ancestors([job.key]))", mode="eval").body
+                return Mutant("simulate/run.py", "transitive", statement, node, new)
+    raise LookupError("the line that builds `needs` has changed")
 
 
-def mutants():
-    for path in sorted(path for layer in LAYERS for path in (ROOT / "src/deadgate" / layer).rglob("*.py")):
-        source = path.read_text()
-        lines = source.encode().splitlines(keepends=True)
-        functions = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef)]
-        nodes = dict.fromkeys(
-            node for function in functions for statement in function.body for node in ast.walk(statement)
+def start(work, *arguments):
+    """Runs the work in a copy of this process, and returns the end of a pipe that it sends its answers to."""
+    ours, theirs = multiprocessing.Pipe(duplex=False)
+    multiprocessing.get_context("fork").Process(target=work, args=(theirs.send, *arguments)).start()
+    theirs.close()
+    return ours
+
+
+def passes(test, following):
+    return not any(report.failed for report in runtestprotocol(test, log=False, nextitem=following))
+
+
+def trace(send, tests):
+    caches = [
+        each
+        for each in gc.get_objects()
+        if type(each) is type(built_in) and each.__module__.startswith(tuple(f"deadgate.{name}" for name in LAYERS))
+    ]
+    tracer = coverage.Coverage(data_file=None, include=[f"{PACKAGE / layer}/*" for layer in LAYERS])
+    seconds = {}
+    with tracer.collect():
+        for test, following in zip(tests, [*tests[1:], None], strict=True):
+            for cache in caches:
+                cache.cache_clear()
+            tracer.switch_context(test.nodeid)
+            began = time.perf_counter()
+            assert passes(test, following), f"{test.nodeid} fails with no mutation"
+            seconds[test.nodeid] = time.perf_counter() - began
+    data = tracer.get_data()
+    send((seconds, {file: data.contexts_by_lineno(file) for file in data.measured_files()}))
+
+
+def attempt(send, mutant, tests, seconds):
+    """Sends the name of each test before it runs, so that a crash or a hang has a killer too; then None."""
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    mutant.apply()
+    for test, following in zip(tests, [*tests[1:], None], strict=False):
+        send(test.nodeid)
+        signal.setitimer(signal.ITIMER_PROF, 2 + 5 * seconds[test.nodeid])
+        signal.alarm(120)
+        if not passes(test, following):
+            return
+    send(None)
+
+
+class Trial:
+    """A pytest plugin that takes over once the tests are collected."""
+
+    def __init__(self, mutants):
+        self.mutants = mutants
+        self.killers = json.loads(KILLERS.read_text()) if KILLERS.exists() else {}
+        self.killers_nearby = defaultdict(set)
+
+    def pytest_runtestloop(self, session):
+        self.tests = {test.nodeid: test for test in session.items}
+        live_functions()
+        gc.freeze()
+        self.seconds, self.reached = start(trace, session.items).recv()
+        waiting, running = self.mutants[::-1], {}
+        while waiting or running:
+            while waiting and len(running) < os.cpu_count():
+                mutant = waiting.pop()
+                running[start(attempt, mutant, self.tests_for(mutant), self.seconds)] = mutant
+            for pipe in multiprocessing.connection.wait(running):
+                mutant = running[pipe]
+                try:
+                    self.killers[mutant.name] = pipe.recv()
+                except EOFError:
+                    self.finished(running.pop(pipe))
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item, call):
+        """Spares each failure the time that a traceback takes to format."""
+        outcome = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+
+    def tests_for(self, mutant):
+        by_line = self.reached.get(str(PACKAGE / mutant.file), {})
+        own, wider = (
+            {name for line in range(node.lineno, node.end_lineno + 1) for name in by_line.get(line, ()) if name}
+            for node in (mutant.old, mutant.statement)
         )
-        in_strings = {inner for node in nodes if isinstance(node, ast.JoinedStr) for inner in ast.walk(node)}
-        for node in nodes:
-            if node not in in_strings and (new := changed(node)):
-                before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
-                after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
-                name = path.relative_to(ROOT / "src/deadgate").as_posix()
-                yield (
-                    name,
-                    before + f"({ast.unparse(new)})".encode() + after,
-                    f"{name}:{node.lineno}: {ast.unparse(node)[:90]} -> {ast.unparse(new)[:90]}",
-                )
+        last, nearby = self.killers.get(mutant.name), self.killers_nearby[mutant.file]
+        names = sorted(own or wider, key=lambda name: (name != last, name not in nearby, self.seconds[name]))
+        return [self.tests[name] for name in names]
+
+    def finished(self, mutant):
+        if killer := self.killers[mutant.name]:
+            self.killers_nearby[mutant.file].add(killer)
+        else:
+            print(f"survived, line {mutant.old.lineno}: {mutant.name}", flush=True)
 
 
-def survives(snapshot, name, mutated):
-    first = [f"tests/test_{each}.py" for each in LAYERS[name.partition("/")[0]]]
-    rest = sorted(
-        {f"tests/{path.name}" for path in (snapshot / "tests").glob("test_*.py")}
-        - {*first, "tests/test_github_api.py", "tests/test_project.py"}
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        for part in ("src", "grammar"):
-            shutil.copytree(snapshot / part, Path(folder, part))
-        Path(folder, "src/deadgate", name).write_bytes(mutated)
-        command = [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-x",
-            "-q",
-            "-p",
-            "no:cacheprovider",
-            "--tb=no",
-            f"--basetemp={folder}/tmp",
-            *first,
-            *rest,
-        ]
-        environment = os.environ | {
-            "PYTHONPATH": f"{folder}/src",
-            "DEADGATE_EXAMPLES": "30",
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        }
-        process = subprocess.Popen(
-            command,
-            cwd=snapshot,
-            env=environment,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        try:
-            return process.wait(timeout=90) == 0
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            return False
-
-
-def main(count, seed="1"):
-    everything = list(mutants())
-    with tempfile.TemporaryDirectory() as folder:
-        snapshot = Path(folder)
-        for part in ("src", "grammar", "tests", "scripts", "corpus"):
-            shutil.copytree(ROOT / part, snapshot / part)
-        shutil.copy(ROOT / "pyproject.toml", snapshot)
-        name, old, new = TRANSITIVE
-        source = (snapshot / "src/deadgate" / name).read_text()
-        assert old in source
-        assert survives(snapshot, name, source.encode()), "the tests fail with no mutation"
-        if count == "transitive":
-            alive = survives(snapshot, name, source.replace(old, new).encode())
-            print("crediting coverage transitively", "survives" if alive else "turns a test red")
-            return int(alive)
-        sample = random.Random(int(seed)).sample(everything, min(int(count), len(everything)))
-        killed = 0
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for mutant, alive in zip(
-                sample, pool.map(lambda mutant: survives(snapshot, *mutant[:2]), sample), strict=True
-            ):
-                killed += not alive
-                if alive:
-                    print("survived:", mutant[2], flush=True)
-    print(
-        f"killed {killed} of a sample of {len(sample)} ({killed / len(sample):.1%}), out of {len(everything)} mutants"
-    )
-    return int(killed < LEAST * len(sample))
+def main(*texts):
+    for module in pkgutil.walk_packages([str(PACKAGE)], "deadgate."):
+        if module.name != "deadgate.__main__":
+            importlib.import_module(module.name)
+    built_in()
+    mutants = [each for each in every_mutant() if not texts or any(text in each.name for text in texts)]
+    trial = Trial([transitive()] if texts == ("transitive",) else mutants)
+    os.chdir(ROOT)
+    os.environ |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "DEADGATE_MUTATING": "1"}
+    options = ["-s", "--assert=plain", "-o", "tmp_path_retention_policy=none", "-p", "no:cacheprovider"]
+    if status := pytest.main([*options, *(f"--ignore={path}" for path in LEFT_OUT), "tests"], plugins=[trial]):
+        return status
+    KILLERS.write_text(json.dumps(trial.killers, indent=0))
+    killed = sum(bool(trial.killers[each.name]) for each in trial.mutants)
+    print(f"killed {killed} of {len(trial.mutants)} ({killed / len(trial.mutants):.1%})")
+    return int(killed < LEAST * len(trial.mutants))
 
 
 if __name__ == "__main__":

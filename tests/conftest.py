@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from shells import install_stubs
 
 HELPERS = {"conftest.py", "shells.py", "support.py"}
@@ -14,6 +14,8 @@ settings.register_profile(
     deadline=None,
     max_examples=int(os.environ.get("DEADGATE_EXAMPLES", "150")),
     suppress_health_check=list(HealthCheck),
+    # Mutation testing needs the failure alone, and not the smallest example of it.
+    phases=[Phase.explicit, Phase.generate] if os.environ.get("DEADGATE_MUTATING") else list(Phase),
 )
 settings.load_profile("seeded")
 
