@@ -5,9 +5,9 @@ import math
 import sys
 from pathlib import Path
 
+from deadgate.errors import ExpressionError
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.parser import parse
-from deadgate.expressions.values import ExpressionError
 from deadgate.expressions.world import World
 
 

@@ -19,7 +19,8 @@ with atheris.instrument_imports(include=["deadgate"]):
     from deadgate.expressions.evaluator import Scope
     from deadgate.expressions.template import parse_condition
     from deadgate.expressions.unknowns import marker
-    from deadgate.expressions.values import ExpressionError, Unknown
+    from deadgate.errors import ExpressionError
+from deadgate.expressions.values import Unknown
     from deadgate.expressions.world import World
     from deadgate.shell import cmd, python  # noqa: F401  (imported here to be instrumented)
     from deadgate.shell.host import Call, Host, Site

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.parser import parse
 from deadgate.expressions.syntax import references, unparse
 from deadgate.expressions.template import parse_condition, parse_template
 from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, is_known, marker, numeric, opaque, readable
-from deadgate.expressions.values import ExpressionError, Lazy, Unknown, to_string
+from deadgate.expressions.values import Lazy, Unknown, to_string
 from deadgate.expressions.world import World
 
 CONTEXTS = {

@@ -1,4 +1,8 @@
-"""The two ways in which an analysis stops short."""
+"""The ways in which an analysis stops short."""
+
+from typing import Literal
+
+UNPARSED = "the script could not be parsed"
 
 
 class InputError(Exception):
@@ -16,3 +20,11 @@ class InputError(Exception):
 
 class Undecided(Exception):
     """The simulation cannot tell what happens. Never a finding, and never called sound."""
+
+
+class ExpressionError(Exception):
+    """GitHub would refuse the expression, or fail the job on it."""
+
+    def __init__(self, kind: Literal["lexing", "parsing", "evaluation"], message: str) -> None:
+        super().__init__(message)
+        self.kind = kind

@@ -32,3 +32,4 @@ class Role(StrEnum):
 VERIFYING = frozenset({Role.VERDICT, Role.BUILD})
 # Nothing is known about when these fail.
 OPAQUE = frozenset({Role.SCRIPT, Role.UNKNOWN, Role.WORK})
+POLLING = frozenset({Role.POLL, Role.POLL_ALL})

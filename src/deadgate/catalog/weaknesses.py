@@ -1,21 +1,14 @@
 """Finds the catalog entry, if any, by which a call of a tool exits 0 on the defects that it detects."""
 
 import itertools
-import json
 import posixpath
 import re
 from collections.abc import Callable
-from typing import Any
 
 from deadgate.catalog.catalog import Argv, Catalog, Entry, has_word
-from deadgate.errors import InputError
 from deadgate.expressions.unknowns import MARKER
-from deadgate.workflow.document import parse_document
-from deadgate.workflow.nodes import value_of
+from deadgate.workflow.data_files import read_settings, setting_at
 from deadgate.workflow.repository import Repository
-from deadgate.workflow.source import Source
-
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//.*|/\*(?:[^*]|\*(?!/))*(?:\*/)?|,(?=\s*+[\]}])')
 
 
 def weakness_of(
@@ -37,29 +30,6 @@ def weakness_of(
             continue
         return entry
     return None
-
-
-def read_settings(repository: Repository, path: str) -> Any:
-    """A TOML, YAML or JSON (with comments) file of the repository; None if it is absent or broken."""
-    text = repository.text(path)
-    if text is None:
-        return None
-    try:
-        if path.endswith(".toml"):
-            import tomllib
-
-            return tomllib.loads(text)
-        if path.endswith(".json"):
-            return json.loads(_JSON_EXTRAS.sub(lambda found: found[1] or "", text))
-        return value_of(parse_document(Source(path, text.encode())))
-    except (ValueError, RecursionError, InputError):
-        return None
-
-
-def setting_at(settings: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        settings = settings.get(key) if isinstance(settings, dict) else None
-    return settings
 
 
 def _is_configured(files: Entry, argv: Argv, repository: Repository, folder: str) -> bool:

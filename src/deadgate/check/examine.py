@@ -7,10 +7,10 @@ from deadgate.findings import LEVELS, Finding, Level, Report, Unsettled, aside
 from deadgate.rules.registry import GROUPS, RULES
 from deadgate.rules.rule import Unit
 from deadgate.rules.verdicts import gate_summaries, undecided_in
-from deadgate.settings.config import nearest
 from deadgate.settings.ignores import Ignore, ignores_in
 from deadgate.simulate.names import could_be, every_check, required_jobs
 from deadgate.simulate.project import Project
+from deadgate.spelling import nearest
 from deadgate.workflow.discovery import Target
 from deadgate.workflow.model import Action, Workflow
 from deadgate.workflow.repository import WORKFLOWS

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from deadgate.check.examine import Examined
 from deadgate.findings import LEVELS, Finding, Moment, Report
 from deadgate.rules.registry import RULES
-from deadgate.settings.config import nearest
 from deadgate.settings.ignores import Ignore
+from deadgate.spelling import nearest
 
 _UNUSED = "unused-ignore"
 

@@ -17,7 +17,7 @@ from deadgate.report.json_format import render_json
 from deadgate.report.text import render_summary, render_text
 from deadgate.rules.registry import RULES
 from deadgate.settings.baseline import apply_baseline, baseline_of, read_baseline
-from deadgate.settings.config import nearest
+from deadgate.spelling import nearest
 
 
 def _rule_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> set[str]:
@@ -108,7 +108,7 @@ def check(
 
 
 def _write_baseline(report: Report, path: str) -> list[dict[str, Any]]:
-    from deadgate.fix.edits import write_atomically
+    from deadgate.cli.writing import write_atomically
 
     if report.errors:
         report.remarks.append(f"{path} was not written, since not everything could be read")

@@ -96,7 +96,7 @@ class Invocation:
 
     def emit(self, text: str, report: Report) -> None:
         if self.output and self.output != "-":
-            from deadgate.fix.edits import write_atomically
+            from deadgate.cli.writing import write_atomically
 
             write_atomically(self.output, click.unstyle(text).encode(errors="backslashreplace"))
         else:

@@ -5,7 +5,7 @@ import click
 from deadgate.cli.check import complete_rule
 from deadgate.report.explanation import explain_text, list_rules
 from deadgate.rules.registry import RULES
-from deadgate.settings.config import nearest
+from deadgate.spelling import nearest
 
 
 @click.command(short_help="Explain a rule, or list them all.")

@@ -7,9 +7,9 @@ from typing import Any
 
 from deadgate.check.batch import spread
 from deadgate.cli.common import Invocation, crash_report, echo, with_progress
+from deadgate.cli.writing import write_atomically
 from deadgate.findings import Problem
 from deadgate.fix.diff import patch
-from deadgate.fix.edits import write_atomically
 from deadgate.fix.fixer import Change, plan_fixes
 from deadgate.report.safe import counted, plain
 from deadgate.settings.baseline import apply_baseline

@@ -11,9 +11,9 @@ from deadgate.cli.viewing import WithChangedFiles, change_options, changed_files
 from deadgate.findings import Report
 from deadgate.report.answers import Data, outcome_data, outcome_text
 from deadgate.rules.rule import Unit
-from deadgate.settings.config import nearest
 from deadgate.simulate.events import CALLED, EVENT_NAMES
 from deadgate.simulate.project import Project
+from deadgate.spelling import nearest
 from deadgate.views.what_if import Scenario, what_if
 from deadgate.workflow.model import Workflow
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 
 from deadgate import limits
+from deadgate.errors import ExpressionError
 from deadgate.expressions.comparison import equals, is_ordered
 from deadgate.expressions.functions import FUNCTIONS
 from deadgate.expressions.syntax import STATUS_FUNCTIONS, Constant, Context, Expression, Index, Operation
 from deadgate.expressions.unknowns import is_known, readable
 from deadgate.expressions.values import (
-    ExpressionError,
     Filtered,
     Lazy,
     Unknown,

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable
 
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.comparison import equals
 from deadgate.expressions.unknowns import MARKER, is_known, marker, name_of, readable
-from deadgate.expressions.values import ExpressionError, Unknown, Value, is_collection, joined, to_json, to_string
+from deadgate.expressions.values import Unknown, Value, is_collection, joined, to_json, to_string
 from deadgate.expressions.world import World
 
 _PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{[0-9]{1,3}\}|[{}])")

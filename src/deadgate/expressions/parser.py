@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from deadgate import limits
+from deadgate.errors import ExpressionError
 from deadgate.expressions.syntax import Constant, Context, Expression, Index, Operation, children
-from deadgate.expressions.values import ExpressionError, to_number
+from deadgate.expressions.values import to_number
 
 if TYPE_CHECKING:
     from lark import Lark

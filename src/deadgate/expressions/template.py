@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from deadgate.errors import ExpressionError
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.parser import parse
 from deadgate.expressions.syntax import (
@@ -17,7 +18,7 @@ from deadgate.expressions.syntax import (
     walk,
 )
 from deadgate.expressions.unknowns import marker
-from deadgate.expressions.values import ExpressionError, Value, joined, to_string
+from deadgate.expressions.values import Value, joined, to_string
 
 _UP_TO_CLOSING_BRACES = re.compile(r"([^'}]*+(?:(?:'[^']*+'|\}(?!\}))[^'}]*+)*)\}\}")
 

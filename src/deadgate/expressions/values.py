@@ -2,20 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from json.encoder import encode_basestring
 from typing import Literal, TypeAlias
 
 from deadgate import limits
+from deadgate.errors import ExpressionError
 from deadgate.expressions.unknowns import marker, numeric
 from deadgate.expressions.world import World
-
-
-class ExpressionError(Exception):
-    def __init__(self, kind: Literal["lexing", "parsing", "evaluation"], message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
 
 
 @dataclass(slots=True)
@@ -148,3 +143,12 @@ def joined(pieces: list[str], separator: str = "") -> str:
     if sum(map(len, pieces)) + len(separator) * len(pieces) > limits.VALUE_LENGTH:
         raise ExpressionError("evaluation", f"a value is longer than {limits.VALUE_LENGTH:,} characters")
     return separator.join(pieces)
+
+
+def scalars_in(value: Value) -> Iterator[Value]:
+    """Whatever lists and objects hold, at any depth."""
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from scalars_in(item)
+    else:
+        yield value

@@ -7,12 +7,13 @@ changing one answer at a time, so no interpreter has to fork its own state.
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from deadgate import limits
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.unknowns import MARKER, is_known, is_numeric, is_opaque, name_of, options_of
 
 T = TypeVar("T")
@@ -143,6 +144,22 @@ class World:
             return self.find(holds)
         except Undecided:
             return None
+
+    def is_possible(self, holds: Callable[[], bool], *, budget: int = limits.PATHS) -> bool:
+        """False only where it is proven that nothing makes `holds` true."""
+        try:
+            return self.find(holds, budget=budget) is not None
+        except (Undecided, ExpressionError, RecursionError):
+            return True
+
+    @contextmanager
+    def assuming(self, facts: Facts) -> Iterator[None]:
+        """Goes back for a while to what was assumed on another path."""
+        outer, self.facts = self.facts, dict(facts)
+        try:
+            yield
+        finally:
+            self.facts = outer
 
     def satisfy(self, holds: Callable[[], bool]) -> bool:
         """Make `holds` true by assuming more, if a way is found."""

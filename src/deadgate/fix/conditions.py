@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from deadgate.errors import ExpressionError
 from deadgate.expressions.parser import parse
 from deadgate.expressions.syntax import Operation
 from deadgate.expressions.template import parse_template
-from deadgate.expressions.values import ExpressionError
 from deadgate.findings import Finding
 from deadgate.fix.edits import Edit, insert, replace_scalar
 from deadgate.rules.rule import Unit

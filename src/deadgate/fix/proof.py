@@ -66,12 +66,7 @@ def _stays_green(before: Version, after: Version, events: tuple[Event, Event]) -
     def plan(version: Version, event: Event, world: World) -> tuple[Situation, list[str], list[str]]:
         assert isinstance(version.unit, Workflow)
         gates = list(gates_of(version.project, version.unit))
-        above = version.unit.graph.ancestors(gates).union(gates)
-        return (
-            Situation(version.project, version.unit, world, event),
-            [key for key in version.unit.jobs if key in above],
-            gates,
-        )
+        return Situation(version.project, version.unit, world, event), version.unit.leading_to(gates), gates
 
     def red(situation: Situation, keys: list[str], gates: list[str]) -> set[str]:
         run = Run(situation, gates).play(keys)

@@ -16,9 +16,7 @@ from deadgate.simulate.trials import Bench, Trial
 from deadgate.workflow.model import Job, Workflow, references_in
 
 # What these publish is about the checks, or is no release.
-_NOT_A_RELEASE = frozenset(
-    {"report", "reports", "results", "coverage", "preview", "docs", "pages", "benchmark", "cache", "nightly"}
-)
+_NOT_A_RELEASE = frozenset("report reports results coverage preview docs pages benchmark cache nightly".split())
 
 
 def _is_test(project: Project, workflow: Workflow, job: Job) -> bool:
@@ -39,8 +37,8 @@ def _goes_out(project: Project, workflow: Workflow, trial: Trial, release: Job) 
         if any(tool.role is Role.PUBLISH for tool in tools_of(project, workflow, release, step))
     ]
     judges = any(reads_result(read) for step in release.steps for read in step.references)
-    given = (node for each in publishing for node in each.node.templated if node is not each.node.get("if"))
-    if any(map(reads_result, references_in([*given, *release.node.map("env").templated]))):
+    given = references_in(release.node.map("env").templated).union(*(step.handed for step in publishing))
+    if any(map(reads_result, given)):
         return False  # the script is handed the results, and may hold back on its own
     for ending in trial.endings:
         result = ending.run.states[release.key].result
@@ -87,7 +85,7 @@ def _despite_failure(project: Project, workflow: Workflow, release: Job) -> Find
 
 
 def _beside_tests(project: Project, workflow: Workflow, release: Job) -> Finding | None:
-    related = workflow.graph.ancestors([release.key]) | {release.key}
+    related = workflow.graph.up_to([release.key])
     if any(Role.VERDICT in roles_of(project, workflow, workflow.jobs[key]) for key in related):
         return None
     related |= workflow.graph.descendants([release.key])

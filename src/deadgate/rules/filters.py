@@ -7,10 +7,10 @@ from itertools import combinations
 from deadgate.catalog.roles import Role
 from deadgate.errors import Undecided
 from deadgate.findings import Finding, Level, Moment, Place
-from deadgate.settings.config import nearest
 from deadgate.simulate.changes import path_filters
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import may_verify
+from deadgate.spelling import nearest
 from deadgate.workflow import globs
 from deadgate.workflow.model import Job, Workflow
 from deadgate.workflow.nodes import Map, place_of, scalars

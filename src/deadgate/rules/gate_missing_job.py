@@ -15,21 +15,8 @@ from deadgate.workflow.model import Job, Workflow
 
 # Jobs that teams commonly keep out of a gate, because they measure rather than judge or break on outside events.
 _OFTEN_LEFT_OUT = frozenset(
-    {
-        "coverage",
-        "cov",
-        "codecov",
-        "bench",
-        "benchmark",
-        "benchmarks",
-        "perf",
-        "performance",
-        "fuzz",
-        "fuzzing",
-        "size",
-        "audit",
-    }
-    | {"latest", "deny", "security", "semver", "ecosystem", "downstream", "mutants", "codeql", "links", "cache"}
+    """coverage cov codecov bench benchmark benchmarks perf performance fuzz fuzzing size audit latest deny
+    security semver ecosystem downstream mutants codeql links cache""".split()
 )
 # As shares of the checks that a gate covers. Past either, and past a handful, it is selective by design.
 _MOST_FORGOTTEN = 0.3
@@ -57,7 +44,7 @@ def _is_selective(project: Project, workflow: Workflow, gate: Job, forgotten: li
     ]
     if not gate.needs:
         return False
-    names_one_matrix = len(covered) == 1 and bool(covered[0].has_matrix or covered[0].uses)
+    names_one_matrix = len(covered) == 1 and covered[0].has_many_checks
     if names_one_matrix or (len(gates) > 2 and len(forgotten) > 1):
         return True
     left_out = sum(may_verify(project, workflow, job) for job in ungated_checks(project, workflow))

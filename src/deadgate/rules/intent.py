@@ -8,8 +8,8 @@ from deadgate.simulate.project import Project
 from deadgate.workflow.model import Job, Step
 
 _LENIENT_NAMES = frozenset(
-    {"experimental", "experiment", "optional", "advisory", "informational", "nonblocking", "flaky", "unstable"}
-    | {"canary", "preview", "prerelease", "nightly", "beta", "upstream", "quarantine", "quarantined", "xfail", "soft"}
+    """experimental experiment optional advisory informational nonblocking flaky unstable canary preview
+    prerelease nightly beta upstream quarantine quarantined xfail soft""".split()
 )
 _LENIENT_PHRASE = re.compile(
     r"(?i)non.?(blocking|fatal|gating)|allow(ed)?.{0,4}fail|best.effort"

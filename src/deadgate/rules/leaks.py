@@ -40,9 +40,7 @@ class Leak:
     @property
     def jobs(self) -> list[Job]:
         """The job to tell the story of comes first: a plain one, since how a matrix ends is less certain."""
-        return sorted(
-            self.faults, key=lambda job: (job.has_matrix or bool(job.uses)) and self.cause is Cause.IGNORES_CANCEL
-        )
+        return sorted(self.faults, key=lambda job: job.has_many_checks and self.cause is Cause.IGNORES_CANCEL)
 
     @property
     def trial(self) -> Trial:

@@ -14,9 +14,9 @@ from deadgate.expressions.syntax import (
 from deadgate.expressions.unknowns import MARKER, readable
 from deadgate.expressions.values import Lazy, Unknown, Value, to_string
 from deadgate.rules.rule import brief, listed
-from deadgate.settings.config import nearest
 from deadgate.simulate.conditions import Setting
 from deadgate.simulate.events import EVENT_NAMES
+from deadgate.spelling import nearest
 from deadgate.workflow.model import Action
 
 _NEVER_A_STRING = "is a boolean, which never equals a string"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from deadgate.expressions.syntax import Reference
 from deadgate.expressions.world import World
 from deadgate.rules.rule import Unit
-from deadgate.settings.config import nearest
 from deadgate.simulate.events import CALLED
 from deadgate.simulate.outputs import declared_outputs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.situation import Situation
+from deadgate.spelling import nearest
 from deadgate.workflow.matrix import legs_of
 from deadgate.workflow.model import Action, Job, Part, Step, Workflow, references_in
 

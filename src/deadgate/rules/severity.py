@@ -17,22 +17,9 @@ from deadgate.simulate.purpose import is_named_as_check, roles_of, tools_of
 from deadgate.workflow.model import Job, Step, Workflow
 
 _GATHERING = frozenset(
-    {
-        "report",
-        "reports",
-        "generate",
-        "collect",
-        "summary",
-        "show",
-        "print",
-        "dump",
-        "debug",
-        "logs",
-        "baseline",
-        "base",
-    }
-    | {"warm", "warmup", "cache", "prefetch", "fix", "autofix", "update", "regenerate", "bless", "stats", "metrics"}
-    | {"coverage", "diagnostics", "annotate", "annotations", "apply", "bump", "sync", "snapshots", "profile", "pgo"}
+    """report reports generate collect summary show print dump debug logs baseline base warm warmup cache
+    prefetch fix autofix update regenerate bless stats metrics coverage diagnostics annotate annotations
+    apply bump sync snapshots profile pgo""".split()
 )
 _SHRUGS = re.compile(
     r"(?i)::(warning|notice)|\bwarn|continu|ignor|non.?(fatal|blocking)|expected|anyway|not (fatal|blocking)|allowed"

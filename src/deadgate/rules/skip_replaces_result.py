@@ -45,7 +45,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
     required = required_jobs(project, workflow)
     for key in {**gates_of(project, workflow), **required}:
         job = workflow.jobs[key]
-        if job.has_matrix or job.uses or "${{" in job.node.text("name"):
+        if job.has_many_checks or "${{" in job.node.text("name"):
             continue  # when skipped, these report under another name
         for event in (event for event in events_of(workflow) if event.name in PULL_REQUESTS):
             if not (action := _skipping_action(project, workflow, event, job)):

@@ -36,7 +36,7 @@ class Swallowed:
         self.errexit = bool(call and call.errexit)
         # The innermost command that is written in the step itself.
         self.site = next((site for site in reversed(call.chain) if not site.origin), None) if call else None
-        self.text = call.chain[-1].text if call else self.step.uses.partition("@")[0]
+        self.text = call.chain[-1].text if call else self.step.callee
         self.subject = f"`{brief(MARKER.sub('...', self.text), 50)}`"
         self.loss = self._loss()
 

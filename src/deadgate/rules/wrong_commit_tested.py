@@ -8,7 +8,7 @@ from deadgate.simulate.events import Event, events_of
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.reach import can_run
-from deadgate.workflow.model import Job, Step, Workflow, references_in
+from deadgate.workflow.model import Job, Step, Workflow
 
 _CHECKED_OUT = {"pull_request_target": "the base branch", "workflow_run": "the default branch"}
 _BRINGS_CODE = frozenset({Role.CHECKOUT, Role.DOWNLOAD, Role.POLL})
@@ -25,12 +25,8 @@ def _check_on_bare_checkout(project: Project, workflow: Workflow, job: Job) -> t
         or sources[0].input("repository")
     ):
         return None
-    shared = references_in(job.node.map("env").templated)
     for step, tools in steps[job.steps.index(sources[0]) + 1 :]:
-        if any(
-            read[:2] == ("github", "event") or read == ("github", "head_ref")
-            for read in (step.references - set(step.condition.references)) | shared
-        ):
+        if any(read[:2] == ("github", "event") or read == ("github", "head_ref") for read in step.handed | job.handed):
             return None  # it looks at the change by other means
         if any(
             tool.role is Role.VERDICT and not tool.guessed and "dependency-review" not in tool.name for tool in tools

@@ -1,12 +1,12 @@
 """Reads `.github/deadgate.yml`."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deadgate.errors import InputError
 from deadgate.settings.model import Requirements, Settings
+from deadgate.spelling import nearest
 from deadgate.workflow.document import parse_document
 from deadgate.workflow.nodes import Map, Node, Scalar, line_of, value_of
 from deadgate.workflow.repository import Repository
@@ -16,15 +16,6 @@ if TYPE_CHECKING:
 
 CONFIG_FILES = (".github/deadgate.yml", ".github/deadgate.yaml")
 SCHEMA = Path(__file__).with_name("config.schema.json")
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about a misspelt name."""
-    from difflib import get_close_matches
-
-    spellings = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(word.lower(), spellings, n=1, cutoff=0.5)
-    return f"; did you mean `{spellings[close[0]]}`?" if close else ""
 
 
 def read_config(repository: Repository) -> Settings:

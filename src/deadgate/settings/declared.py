@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from deadgate.catalog.weaknesses import setting_at
 from deadgate.errors import InputError, Undecided
 from deadgate.settings.model import Requirements
+from deadgate.workflow.data_files import setting_at
 from deadgate.workflow.document import parse_document
 from deadgate.workflow.globs import ruleset_matches
 from deadgate.workflow.nodes import value_of

@@ -9,10 +9,10 @@ from urllib.parse import quote
 import httpx
 
 from deadgate import __version__
-from deadgate.catalog.weaknesses import setting_at
 from deadgate.errors import InputError
 from deadgate.settings.declared import classic_checks, rule_checks
 from deadgate.settings.model import Requirements
+from deadgate.workflow.data_files import setting_at
 
 TIMEOUT_SECONDS = 15.0
 _MAX_PAGES = 50

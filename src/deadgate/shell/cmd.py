@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from deadgate.catalog.catalog import program_of
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.expressions.unknowns import is_known, opaque
-from deadgate.shell.bash.jumps import Exit
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site
+from deadgate.shell.jumps import Exit
 
 _TOKEN = re.compile(r'\d?>&\d|&&|\|\||[&|()]|(?:"[^"]*"|[^\s&|()])+')
 _VARIABLE = re.compile(r"%([\w()]+)%")
@@ -40,7 +40,7 @@ def _statements(script: str) -> Iterator[tuple[int, str]]:
             yield start, pending
             pending = ""
     if pending:
-        raise Undecided("the script could not be parsed")
+        raise Undecided(UNPARSED)
 
 
 def outline(script: str) -> list[tuple[list[str], bool]]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from deadgate.catalog.catalog import program_of
 from deadgate.catalog.launchers import command_for_each, unwrap
-from deadgate.catalog.weaknesses import read_settings, setting_at
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import MARKER, is_known, marker, opaque
 from deadgate.shell.bash.interpreter import Shell
@@ -17,6 +16,7 @@ from deadgate.shell.invocation import POSIX, Interpreter, language_of, split_opt
 from deadgate.shell.jq_command import jq
 from deadgate.shell.options import UnmodelledUse
 from deadgate.shell.utilities import UTILITIES
+from deadgate.workflow.data_files import read_settings, setting_at
 
 _MODELLED = {**UTILITIES, "jq": jq}
 _TRIVIAL = {"true": 0, "false": 1}

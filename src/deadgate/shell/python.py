@@ -9,10 +9,10 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.expressions.unknowns import is_known
-from deadgate.shell.bash.jumps import Break, Exit
 from deadgate.shell.host import Call, Host, Reply
+from deadgate.shell.jumps import Break, Exit, Returned
 from deadgate.shell.measure import charge
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -50,16 +50,11 @@ _EXITS = ("sys.exit", "exit", "quit", "SystemExit")
 _UNMODELLED = "the Python program does more than is modelled"
 
 
-class _Returned(Exception):
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
 def _parse(script: str) -> ast.Module:
     try:
         return ast.parse(script)
     except (SyntaxError, ValueError, MemoryError, RecursionError):
-        raise Undecided("the script could not be parsed") from None
+        raise Undecided(UNPARSED) from None
 
 
 def outline(script: str) -> list[tuple[list[str], bool]]:
@@ -88,7 +83,7 @@ def run_python(host: Host, script: str, call: Call) -> Reply:
         return Reply(leaving.status, "".join(program.output))
     except (LookupError, json.JSONDecodeError):
         return Reply(1, "".join(program.output))
-    except (TypeError, ValueError, RuntimeError, Break, _Returned):
+    except (TypeError, ValueError, RuntimeError, Break, Returned):
         raise Undecided(_UNMODELLED) from None
     return Reply(0, "".join(program.output))
 
@@ -135,7 +130,7 @@ class _Program:
             case ast.FunctionDef(name=name, decorator_list=[]):
                 self._functions[name] = node
             case ast.Return(value=value):
-                raise _Returned(self._value(value) if value else None)
+                raise Returned(self._value(value) if value else None)
             case ast.Pass():
                 pass
             case _:
@@ -284,7 +279,7 @@ class _Program:
         self._names = outer | dict(zip((parameter.arg for parameter in function.args.args), arguments, strict=True))
         try:
             self.run(function.body)
-        except _Returned as returned:
+        except Returned as returned:
             return returned.value
         finally:
             self._names = outer

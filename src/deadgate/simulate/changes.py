@@ -1,11 +1,11 @@
 """What a set of changed files starts: workflows, through `paths`, and jobs, through dorny/paths-filter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from deadgate.catalog.roles import Role
 from deadgate.errors import InputError
 from deadgate.expressions.unknowns import marker
-from deadgate.expressions.values import Value
+from deadgate.expressions.values import scalars_in
 from deadgate.expressions.world import World
 from deadgate.simulate.events import Event
 from deadgate.simulate.project import Project, remembered
@@ -28,15 +28,6 @@ def starts_on(event: Event, changed: Sequence[str]) -> bool:
     return not all(globs.passes(event.filters.texts("paths-ignore"), path) for path in changed)
 
 
-def _patterns(value: Value) -> Iterator[str]:
-    """Lists nest through anchors, and a pattern may be keyed by the kinds of change."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _patterns(item)
-
-
 @remembered
 def path_filters(project: Project, step: Step) -> dict[str, list[str]]:
     """The filters of a dorny/paths-filter step, which are inline or in a file; none if they cannot be read."""
@@ -46,7 +37,9 @@ def path_filters(project: Project, step: Step) -> dict[str, list[str]]:
         filters = value_of(parse_document(Source("filters", text.encode()))) if text and "${{" not in text else None
     except InputError:
         return {}
-    return {name: list(_patterns(value)) for name, value in filters.items()} if isinstance(filters, dict) else {}
+    # Lists nest through anchors, and a pattern may be keyed by the kinds of change.
+    listed = filters.items() if isinstance(filters, dict) else ()
+    return {name: [each for each in scalars_in(value) if isinstance(each, str)] for name, value in listed}
 
 
 def assume_changes(project: Project, workflow: Workflow, changed: Sequence[str], world: World) -> None:

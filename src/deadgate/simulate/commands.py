@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from deadgate import limits
 from deadgate.catalog.catalog import action_name
 from deadgate.catalog.roles import VERIFYING, Role
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import is_known
 from deadgate.expressions.values import to_json
@@ -174,7 +174,7 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
     )
     if found and not targets and len(route) > 1:
         trials.quiet.add(likeness)
-    if not verdicts and "parsed" not in doubt:
+    if not verdicts and doubt != UNPARSED:
         doubt = ""
     if any(target.tool.role in VERIFYING for target in targets[limits.PLANTS_PER_STEP :]):
         doubt = f"only the first {limits.PLANTS_PER_STEP} commands that could lose their status were tried"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.syntax import Expression, Operation
 from deadgate.expressions.unknowns import MARKER, marker, options_of
-from deadgate.expressions.values import ExpressionError, Lazy, Unknown, Value
+from deadgate.expressions.values import Lazy, Unknown, Value
 from deadgate.simulate.events import CALLED, Event, github_context
 from deadgate.simulate.reach import can_start, is_reached, open_scope
 from deadgate.simulate.situation import Situation, open_object
@@ -73,11 +73,7 @@ class Setting:
         }
 
     def _can(self, holds: Callable[[], bool]) -> bool:
-        """False only where that is proven."""
-        try:
-            return self.situation.world.find(holds, budget=_BUDGET) is not None
-        except (Undecided, ExpressionError, RecursionError):
-            return True
+        return self.situation.world.is_possible(holds, budget=_BUDGET)
 
     def constant(self, node: Expression, *, loose: bool = False) -> bool | None:
         """The one truth value that an expression has, if it has only one.

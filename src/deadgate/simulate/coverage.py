@@ -1,9 +1,8 @@
 """The checks that run beside a gate without being above it."""
 
-from deadgate.catalog.roles import Role
+from deadgate.catalog.roles import POLLING
 from deadgate.simulate.events import Event
-from deadgate.simulate.gates import gates_of
-from deadgate.simulate.names import required_jobs
+from deadgate.simulate.gates import gates_of, watchers_of
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import could_be_a_check, roles_of
 from deadgate.simulate.trials import Bench, gate_trials
@@ -14,10 +13,10 @@ from deadgate.workflow.model import Job, Workflow
 def ungated_checks(project: Project, workflow: Workflow) -> dict[Job, Event]:
     """Each check whose failure no gate or required check can see, with an event on which it runs beside a gate."""
     gates = gates_of(project, workflow)
-    if not gates or any(roles_of(project, workflow, workflow.jobs[key]) & {Role.POLL, Role.POLL_ALL} for key in gates):
+    if not gates or any(roles_of(project, workflow, workflow.jobs[key]) & POLLING for key in gates):
         return {}
-    watchers = {*gates, *required_jobs(project, workflow)}
-    watched = watchers | workflow.graph.ancestors(watchers) | workflow.graph.descendants(gates)
+    watchers = watchers_of(project, workflow)
+    watched = workflow.graph.up_to(watchers) | workflow.graph.descendants(gates)
     outside = [
         job for key, job in workflow.jobs.items() if key not in watched and could_be_a_check(project, workflow, job)
     ]

@@ -3,23 +3,22 @@
 from enum import Enum
 
 from deadgate.catalog.catalog import words_in
-from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.catalog.roles import OPAQUE, POLLING, VERIFYING, Role
 from deadgate.settings.model import lists_job
 from deadgate.simulate.events import CALLED, events_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_named_as_follow_up, is_release, job_tools, reads_result, roles_of, verifies
-from deadgate.workflow.model import Job, Step, Workflow, references_in
+from deadgate.workflow.model import Job, Step, Workflow
 
 _GATE_WORDS = frozenset(
-    {"gate", "required", "status", "success", "successful", "succeeded", "pass", "passed", "ok", "green", "complete"}
-    | {"completed", "done", "conclusion", "all", "check", "checks", "ci", "final", "verdict", "mergeable", "finish"}
+    """gate required status success successful succeeded pass passed ok green complete completed done
+    conclusion all check checks ci final verdict mergeable finish""".split()
 )
 # With more steps than this, and work among them, a job is more than a gate.
 _MOST_STEPS = 6
 _IDLE = frozenset({Role.OUTPUT, Role.FILTER})
 _PAPERWORK = _IDLE | {Role.ASSERTION, Role.PROBE, Role.CHORE, Role.CHECKOUT, Role.GATE}
-_POLLING = frozenset({Role.POLL, Role.POLL_ALL})
 
 
 class Kind(Enum):
@@ -66,6 +65,11 @@ def gates_of(project: Project, workflow: Workflow) -> dict[str, Kind]:
     return found
 
 
+def watchers_of(project: Project, workflow: Workflow) -> frozenset[str]:
+    """The jobs whose checks stand between a fault and the merge."""
+    return frozenset({*gates_of(project, workflow), *required_jobs(project, workflow)})
+
+
 def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
     settings = project.settings
     if settings.advisory and lists_job(settings.advisory, workflow.source.path, job.id):
@@ -109,8 +113,7 @@ def _only_follows_up(job: Job, roles: frozenset[Role]) -> bool:
 
 
 def _is_handed_results(job: Job) -> bool:
-    own = references_in(job.node.map("env").templated + job.node.map("with").templated)
-    return any(map(reads_result, own.union(*(step.references for step in job.steps))))
+    return any(map(reads_result, job.handed.union(*(step.references for step in job.steps))))
 
 
 def _looks_at_results(job: Job) -> bool:
@@ -126,8 +129,7 @@ def _may_be_idle(job: Job) -> bool:
 
 def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
     def is_handed(step: Step | None) -> bool:
-        shared = references_in(job.node.map("env").templated + job.node.map("with").templated)
-        return any(map(reads_result, shared | (step.references if step else set())))
+        return any(map(reads_result, job.handed | (step.references if step else set())))
 
     # A script called `check-results` that is handed the results is not a test.
     tools = job_tools(project, workflow, job)
@@ -144,8 +146,8 @@ def _judges(job: Job, roles: frozenset[Role]) -> bool:
     steps_look = (
         any(step.condition.status_functions - {"always"} for step in job.steps) or ("job", "status") in job.references
     )
-    sees = _is_handed_results(job) or bool(roles & _POLLING) or steps_look
-    if not roles <= _PAPERWORK | _POLLING:
+    sees = _is_handed_results(job) or bool(roles & POLLING) or steps_look
+    if not roles <= _PAPERWORK | POLLING:
         return sees and named and not follows_up and 0 < len(job.steps) <= _MOST_STEPS
     if job.uses and not _is_handed_results(job):
         return False

@@ -3,10 +3,9 @@
 import re
 
 from deadgate.catalog.catalog import Tool
-from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
-from deadgate.errors import Undecided
+from deadgate.catalog.roles import OPAQUE, POLLING, VERIFYING, Role
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.evaluator import Scope
-from deadgate.expressions.values import ExpressionError
 from deadgate.shell.host import Call, Reply
 from deadgate.simulate.environment import SUMMARY_FILE, raise_errors
 from deadgate.simulate.purpose import tools_of
@@ -15,6 +14,7 @@ from deadgate.simulate.stage import Stage
 from deadgate.simulate.steps import job_steps
 from deadgate.workflow.model import Job, Step, references_in
 
+READS_ARTIFACTS = "it reads artifacts, which a failed job may or may not leave"
 _TOKENS = (("github", "token"), ("secrets", "github_token"))
 _WAITS = re.compile(r"(?i)wait|status|check|conclusion|gate")
 _API = re.compile(r"(?i)/actions/runs|/check-runs|/statuses|api\.github")
@@ -36,9 +36,8 @@ class _JudgingStage(Stage):
     def __init__(self, situation: Situation, job: Job) -> None:
         super().__init__(situation, job)
         self.doubt = ""
-        self._shared = references_in(job.node.map("env").templated)
-        if situation.workflow:
-            self._shared |= references_in(situation.workflow.node.map("env").templated)
+        assert situation.workflow
+        self._shared = job.handed | references_in(situation.workflow.node.map("env").templated)
         self._shared_contexts = {read[0] for read in self._shared}
         # An earlier step has put results where any later one could find them.
         self._left_behind = False
@@ -75,12 +74,12 @@ class _JudgingStage(Stage):
 
     def run_action(self, step: Step, role: Role) -> bool:
         unlisted = not self.catalog.lists_action(step.uses) and role is not Role.CHORE
-        if role in (Role.POLL, Role.POLL_ALL) or (unlisted and _WAITS.search(step.uses.partition("@")[0])):
-            self.doubt = self.doubt or f"`{step.uses.partition('@')[0]}` can ask GitHub's API how the jobs ended"
+        if role in POLLING or (unlisted and _WAITS.search(step.callee)):
+            self.doubt = self.doubt or f"`{step.callee}` can ask GitHub's API how the jobs ended"
         elif role is Role.DOWNLOAD:
-            self.doubt = self.doubt or "it reads artifacts, which a failed job may or may not leave"
+            self.doubt = self.doubt or READS_ARTIFACTS
         elif unlisted:
-            self._suspect(step.uses.partition("@")[0])
+            self._suspect(step.callee)
         self.ambient = self.ambient or unlisted
         return True
 

@@ -1,39 +1,29 @@
 """Groups jobs whose faults a workflow cannot tell apart, so that cost need not grow with the square of its size."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable
 
 from deadgate.catalog.roles import OPAQUE, VERIFYING
+from deadgate.expressions.values import scalars_in, to_string
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import roles_of
 from deadgate.simulate.run import Run
 from deadgate.workflow.model import Job, Workflow, is_local
-from deadgate.workflow.nodes import Map, Node
+from deadgate.workflow.nodes import value_of
 
 # Below this, trying every job is about as quick as grouping them.
 _FEW = 4
 
 
-def _texts(node: Node) -> Iterator[str]:
-    if isinstance(node, Map | list):
-        for item in node.values() if isinstance(node, Map) else node:
-            yield from _texts(item)
-    else:
-        yield node.value
-
-
 def named_by(project: Project, workflow: Workflow, job: Job, *, judges: bool) -> Collection[str]:
     """The jobs that this one may treat differently from the rest."""
-    hidden = (
-        job.uses
-        or any(is_local(step.uses) for step in job.steps)
-        or roles_of(project, workflow, job) & (OPAQUE | VERIFYING)
-    )
-    if judges and hidden:
-        return job.needs
     if not judges:
         return {read[1] for read in job.references if read[0] == "needs" and len(read) > 1}
-    written = " ".join(text for key, node in job.node.items() if key != "needs" for text in _texts(node)).lower()
+    calls = job.uses or any(is_local(step.uses) for step in job.steps)
+    if calls or roles_of(project, workflow, job) & (OPAQUE | VERIFYING):
+        return job.needs  # code that is not in view may name any of them
+    own = [value_of(node) for key, node in job.node.items() if key != "needs"]
+    written = " ".join(map(to_string, scalars_in(own))).lower()
     if re.search(r"startswith|endswith|test\(|\w[-_]\*", written):
         return job.needs  # it may pick jobs by a part of their name
     return set(re.findall(r"[\w-]+", written)) & set(job.needs)

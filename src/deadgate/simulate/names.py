@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from deadgate.errors import ExpressionError
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import MARKER, is_known, marker
-from deadgate.expressions.values import ExpressionError, Value, to_string
+from deadgate.expressions.values import scalars_in, to_string
 from deadgate.expressions.world import World
 from deadgate.simulate.events import CALLED
 from deadgate.simulate.project import Project, remembered
@@ -28,12 +29,6 @@ class Check(NamedTuple):
     leg: bool = False
 
 
-def _flattened(value: Value) -> list[str]:
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _flattened(item)]
-    return [text] if (text := to_string(value)) else []
-
-
 def _own_names(situation: Situation, job: Job, leg: Leg | None) -> list[str]:
     template = parse_template(job.node.text("name") or job.id)
     scope = situation.scope.extended({"matrix": dict(leg.values)} if leg else {})
@@ -41,7 +36,8 @@ def _own_names(situation: Situation, job: Job, leg: Leg | None) -> list[str]:
         name = template.render(scope, branch=False).strip() or job.id
     except ExpressionError:
         name = marker("name")
-    values = [text for key in leg.named_by for text in _flattened(leg.values[key])] if leg else [marker("leg")]
+    naming = [leg.values[key] for key in leg.named_by] if leg else [marker("leg")]
+    values = list(filter(None, map(to_string, scalars_in(naming))))
     suffixed = f"{name} ({', '.join(values)})" if values else name
     if any(read[0] == "matrix" for hole in template.holes for read in hole.references):
         return [name]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from deadgate.errors import ExpressionError
 from deadgate.expressions.template import ALWAYS_TRUE
-from deadgate.expressions.values import ExpressionError
 from deadgate.expressions.world import World
 from deadgate.simulate.events import Event
 from deadgate.simulate.project import Project
@@ -46,7 +46,6 @@ def _stays_green(run: Run, job: Job) -> bool:
 
 def runs_on(project: Project, workflow: Workflow, event: Event, *jobs: Job) -> bool:
     """Whether a run was found on this event in which all of these jobs start, and nothing fails."""
-    above = workflow.graph.ancestors(job.key for job in jobs).union(job.key for job in jobs)
-    keys = sorted(above, key=workflow.positions.__getitem__)
+    keys = workflow.leading_to([job.key for job in jobs])
     run = ordinary_run(Situation(project, workflow, World(), event), keys, (), jobs)
     return all(run.states[job.key].result == "success" for job in jobs)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from deadgate import limits
+from deadgate.errors import ExpressionError
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import marker
-from deadgate.expressions.values import ExpressionError, Lazy, Value
+from deadgate.expressions.values import Lazy, Value
 from deadgate.simulate.events import CALLED
 from deadgate.simulate.situation import Situation, open_object
 from deadgate.simulate.stage import Stage

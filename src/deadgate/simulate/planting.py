@@ -9,17 +9,15 @@ from dataclasses import dataclass, field
 from deadgate.catalog.catalog import Argv, Tool, has_word, words_in
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.catalog.weaknesses import weakness_of
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, is_known, opaque
-from deadgate.expressions.values import ExpressionError
-from deadgate.expressions.world import World
 from deadgate.shell.host import Call, Guard, Reply
 from deadgate.simulate.environment import SUMMARY_FILE
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.survey import StepStage, Target
-from deadgate.workflow.model import Action, Job, Step, references_in
+from deadgate.workflow.model import Action, Job, Step
 
 _OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
 _PRESENTATION = re.compile(
@@ -92,21 +90,12 @@ def is_negated_probe(target: Target) -> bool:
 def plant(situation: Situation, owner: Job | Action, target: Target) -> Escape | None:
     """None if the failure can turn the job red. Raises Undecided if that cannot be told."""
     world = situation.world
-    outer, world.facts = world.facts, dict(target.facts)
-    try:
-        return _escape(situation, world, owner, target)
-    finally:
-        world.facts = outer
-
-
-def _escape(situation: Situation, world: World, owner: Job | Action, target: Target) -> Escape | None:
     escape = None
     doubt = ""
     # Other work seldom gives more than a note, so it is not worth a long search.
     most = None if target.tool.role in VERIFYING or target.weakness else _FEW_PATHS
-    with closing(
-        world.paths(lambda: _PlantedStage(situation, owner, target, fails=True).play(), each_once=True)
-    ) as search:
+    search = world.paths(lambda: _PlantedStage(situation, owner, target, fails=True).play(), each_once=True)
+    with world.assuming(target.facts), closing(search):
         for played, trace in enumerate(search):
             if played == most or (trace.reached and not trace.green and not trace.incidental):
                 return None
@@ -288,8 +277,7 @@ class _PlantedStage(StepStage):
 
     def _is_handed_outcome(self) -> bool:
         step = self.trail[-1]
-        passed = references_in(node for node in step.node.templated if node is not step.node.get("if"))
-        return step in self._trace.readers and any(read[0] == "steps" for read in passed)
+        return step in self._trace.readers and any(read[0] == "steps" for read in step.handed)
 
     def _acts_on_changes(self, call: Call, tool: Tool) -> bool:
         """Changes that are committed or saved were the purpose; changes that are asserted against are caught."""
@@ -331,8 +319,8 @@ class _PlantedStage(StepStage):
             and self._target.tool.role in VERIFYING
             and (self._mentions_leftovers(step) or self._is_handed_outcome())
         ):
-            trace.doubt = f"`{step.uses.partition('@')[0]}` is given what the failed command left, and may fail on it"
-        retried = step.uses.partition("@")[0].lower() == self._target.tool.name and step in trace.readers
+            trace.doubt = f"`{step.callee}` is given what the failed command left, and may fail on it"
+        retried = step.callee.lower() == self._target.tool.name and step in trace.readers
         return not (
             self._fails and (role is Role.REPORT or retried or (role is Role.WORKTREE and self._changes_files()))
         )

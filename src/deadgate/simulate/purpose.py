@@ -19,32 +19,8 @@ _NOT_A_CHECK = re.compile(r"(?i)check ?out|check (if|whether|for)\b")
 _HOLE = opaque("hole")
 _RELEASE_WORDS = frozenset({"release", "publish", "deploy", "deployment", "announce", "promote"})
 _AFTERWARDS_WORDS = frozenset(
-    {
-        "notify",
-        "notification",
-        "notifications",
-        "slack",
-        "discord",
-        "alert",
-        "report",
-        "summary",
-        "summarize",
-        "comment",
-    }
-    | {
-        "cleanup",
-        "clean",
-        "teardown",
-        "destroy",
-        "stop",
-        "metrics",
-        "telemetry",
-        "issue",
-        "label",
-        "cancel",
-        "retry",
-        "rerun",
-    }
+    """notify notification notifications slack discord alert report summary summarize comment cleanup clean
+    teardown destroy stop metrics telemetry issue label cancel retry rerun""".split()
 )
 _WINDOWS_ONLY = re.compile(r"(?i)(?!.*(ubuntu|linux|macos)).*windows", re.DOTALL)
 
@@ -104,7 +80,7 @@ def job_tools(
     seen = set() if seen is None else seen
     callee = project.repository.called_workflow(job.uses)
     if callee is None or len(seen) > limits.CALL_DEPTH * 5:
-        file = job.uses.partition("@")[0].rpartition("/")[2]
+        file = job.callee.rpartition("/")[2]
         role = project.catalog.role_of_name(file)
         yield None, Tool(role if role in (*VERIFYING, Role.PUBLISH) and role else Role.UNKNOWN, job.uses, guessed=True)
     elif callee not in seen:

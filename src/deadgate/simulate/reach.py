@@ -1,10 +1,10 @@
 """What a job's condition can see when nothing is assumed about how its needs ended."""
 
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.template import ALWAYS_TRUE
 from deadgate.expressions.unknowns import marker
-from deadgate.expressions.values import ExpressionError, Lazy, Value
+from deadgate.expressions.values import Lazy, Value
 from deadgate.expressions.world import World
 from deadgate.simulate.events import Event
 from deadgate.simulate.outputs import outputs_of
@@ -84,10 +84,7 @@ def can_run(project: Project, workflow: Workflow, event: Event, *jobs: Job) -> b
 def may_run(project: Project, workflow: Workflow, event: Event, job: Job) -> bool:
     """False only where it is proven that no run on this event starts the job."""
     situation = Situation(project, workflow, World(), event)
-    try:
-        return situation.world.find(lambda: can_start(situation, job)) is not None
-    except (Undecided, RecursionError):
-        return True
+    return situation.world.is_possible(lambda: can_start(situation, job))
 
 
 def is_meant_to_run(project: Project, workflow: Workflow, event: Event, job: Job) -> bool:

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from deadgate import limits
 from deadgate.catalog.roles import Role
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.evaluator import Scope
 from deadgate.expressions.template import ALWAYS_TRUE
-from deadgate.expressions.values import ExpressionError, Lazy, Settled, Value, members
+from deadgate.expressions.values import Lazy, Settled, Value, members
 from deadgate.simulate.environment import raise_errors
-from deadgate.simulate.judging import judge
+from deadgate.simulate.judging import READS_ARTIFACTS, judge
 from deadgate.simulate.outputs import outputs_of
 from deadgate.simulate.purpose import reads_result, roles_of
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.steps import is_tolerated
-from deadgate.workflow.model import Job, Workflow, references_in
+from deadgate.workflow.model import Job, Workflow
 
 RED = frozenset({"failure", "cancelled"})
 
@@ -137,31 +137,26 @@ class Run:
         ):
             passed, doubt = judge(self.situation, job, scope)
         else:
-            passed, doubt = (
-                True,
-                "it reads artifacts, which a failed job may or may not leave" * (Role.DOWNLOAD in roles),
-            )
+            passed, doubt = True, READS_ARTIFACTS * (Role.DOWNLOAD in roles)
         return ("success", doubt * disturbed) if passed else ("failure", "")
 
     def _call(self, job: Job, scope: Scope) -> tuple[bool, str]:
-        handed = any(read[0] == "needs" for read in references_in(job.node.map("with").templated))
-        inside = self.situation.called(job, scope) if self.situation.depth < limits.CALL_DEPTH else None
+        handed = any(read[0] == "needs" for read in job.handed)
         if not handed and job.key not in self.judges:
             return True, ""
+        inside = self.situation.called(job, scope) if self.situation.depth < limits.CALL_DEPTH else None
         if inside is None or inside.workflow is None:
-            return True, f"`{job.uses.partition('@')[0]}` is handed the results" * handed
+            return True, f"`{job.callee}` is handed the results" * handed
         if inside.workflow in self.situation.callers:
             raise Undecided("workflows call each other in a circle")
-        inner = Run(inside, inside.workflow.jobs).play()
-        states = inner.states.values()
-        return not any(state.result in RED for state in states), next(
-            (state.doubt for state in states if state.doubt), ""
-        )
+        states = Run(inside, inside.workflow.jobs).play().states.values()
+        doubt = next((state.doubt for state in states if state.doubt), "")
+        return not any(state.result in RED for state in states), doubt
 
     def doubt_about(self, checks: Collection[str]) -> str:
         """Why one of these checks, or a job above them that was taken to succeed, could have failed."""
         doubtful = [key for key, state in self.states.items() if state.doubt] if self.has_doubts else []
-        watched = self.workflow.graph.ancestors(checks).union(checks) if doubtful else set()
+        watched = self.workflow.graph.up_to(checks) if doubtful else set()
         for key in (key for key in doubtful if key in watched):
             doubt = self.states[key].doubt
             return doubt if key in checks else f"`{self.workflow.jobs[key].id}` runs after the fault: {doubt}"
@@ -170,11 +165,9 @@ class Run:
     def is_red(self, key: str) -> bool:
         """Whether a job's check blocks a merge."""
         job, state = self.workflow.jobs[key], self.states[key]
-        # When skipped, a matrix or a call reports under another name, so its required checks stay pending.
-        return state.check in RED or (
-            state.check == "skipped" and key in self.disturbed and (job.has_matrix or bool(job.uses))
-        )
+        stays_pending = state.check == "skipped" and key in self.disturbed and job.has_many_checks
+        return state.check in RED or stays_pending
 
 
 def _reads_needs(job: Job) -> bool:
-    return any(read[0] == "needs" for step in job.steps for read in step.references)
+    return any("needs" in step.contexts for step in job.steps)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from deadgate import limits
 from deadgate.catalog.catalog import action_name
 from deadgate.catalog.roles import Role
-from deadgate.errors import Undecided
+from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.evaluator import Scope, healthy
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import marker, opaque
-from deadgate.expressions.values import ExpressionError, Lazy, Value, is_truthy, to_string
+from deadgate.expressions.values import Lazy, Value, is_truthy, to_string
 from deadgate.shell.host import WORKSPACE, Call, Site, within_repository
 from deadgate.shell.programs import run_script
 from deadgate.simulate import environment

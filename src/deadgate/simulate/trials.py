@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from deadgate import limits
 from deadgate.errors import Undecided
-from deadgate.expressions.values import ExpressionError
 from deadgate.expressions.world import Facts, World
 from deadgate.simulate.events import CALLED, MERGING, Event, events_of
-from deadgate.simulate.gates import gates_of
+from deadgate.simulate.gates import gates_of, watchers_of
 from deadgate.simulate.likeness import group, signatures
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.ordinary import ordinary_run
@@ -42,13 +41,8 @@ class Ending:
         steps = job_steps(stage, job, self.run.scope(job))
         for earlier in job.steps[: job.steps.index(step)]:
             steps.assume(earlier)
-        outer, world.facts = world.facts, self.facts
-        try:
-            return world.find(lambda: step.condition.holds(steps.scope)) is not None
-        except (Undecided, ExpressionError):
-            return True
-        finally:
-            world.facts = outer
+        with world.assuming(self.facts):
+            return world.is_possible(lambda: step.condition.holds(steps.scope))
 
 
 @dataclass(slots=True)
@@ -129,8 +123,7 @@ class Bench:
         self.event = event
         self.watchers = frozenset(watchers)
         self.gates = [key for key in gates_of(project, workflow) if key in self.watchers]
-        relevant = workflow.graph.ancestors(self.watchers.union(also)).union(self.watchers, also)
-        self.keys = [key for key in workflow.jobs if key in relevant]
+        self.keys = workflow.leading_to(self.watchers.union(also))
         self._cost = sum(1 + len(workflow.jobs[key].needs) for key in self.keys)
         # The gates that ever run on this event, in the ordinary run or after some fault; set once that is known.
         self.in_force: set[str] = set()
@@ -174,7 +167,7 @@ class Bench:
             return None
         trial = Trial(self.event, [job], result, healthy)
         try:
-            trial.endings = self._endings(healthy, job, result)
+            trial.endings = endings_of(healthy, {job.key: result}, self.watchers)
             if self.gates and trial.endings and not any(ending.red for ending in trial.endings):
                 trial.endings += self._other_ordinary_endings(job, result)
         except (Undecided, RecursionError) as doubt:
@@ -182,9 +175,6 @@ class Bench:
         if not trial.endings:
             trial.doubt = trial.doubt or "no run was found in which every job passes and the gate is green"
         return trial
-
-    def _endings(self, healthy: Run, job: Job, result: str) -> list[Ending]:
-        return endings_of(healthy, {job.key: result}, self.watchers)
 
     def _other_ordinary_endings(self, job: Job, result: str) -> list[Ending]:
         """Letting every job run may have fixed an unknown that turns the gate off. Try its own unknowns first."""
@@ -205,7 +195,9 @@ class Bench:
                 healthy.states[key].result != "skipped" or self.usual.states[key].result == "skipped"
                 for key in (job.key, *self.gates)
             )
-            return self._endings(healthy, job, result) if ran and healthy.states[job.key].result == "success" else []
+            if not ran or healthy.states[job.key].result != "success":
+                return []
+            return endings_of(healthy, {job.key: result}, self.watchers)
 
         return [ending for endings in world.paths(play, each_once=True) for ending in endings]
 
@@ -221,9 +213,11 @@ def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[
     A gate that runs on none of those, such as one for a merge bot, is judged on the first event on which it does.
     """
     gates = gates_of(project, workflow)
-    watchers = {*gates, *required_jobs(project, workflow)}
-    judged = judged_events(workflow) if watchers else []
-    others = [event for event in events_of(workflow) if watchers and str(event) not in map(str, judged)]
+    watchers = watchers_of(project, workflow)
+    if not watchers:
+        return []
+    judged = judged_events(workflow)
+    others = [event for event in events_of(workflow) if str(event) not in map(str, judged)]
     found: list[tuple[Bench, list[Trial]]] = []
     idle = set(gates)
     for event in judged + others:
@@ -243,7 +237,7 @@ def gate_trials(project: Project, workflow: Workflow) -> list[tuple[Bench, list[
 
 def catchers_for(project: Project, workflow: Workflow, watcher: str) -> frozenset[str]:
     """The checks whose turning red makes up for this one staying green."""
-    required = frozenset(required_jobs(project, workflow))
+    required = required_jobs(project, workflow)
     if project.settings.required.complete and watcher in required:
-        return required
-    return required.union(gates_of(project, workflow))
+        return frozenset(required)
+    return watchers_of(project, workflow)

@@ -14,47 +14,8 @@ from deadgate.simulate.trials import judged_events
 from deadgate.workflow.model import Workflow
 
 _SOURCE = frozenset(
-    [
-        ".py",
-        ".pyi",
-        ".js",
-        ".jsx",
-        ".mjs",
-        ".cjs",
-        ".ts",
-        ".tsx",
-        ".vue",
-        ".svelte",
-        ".go",
-        ".rs",
-        ".java",
-        ".kt",
-        ".scala",
-        ".cs",
-        ".fs",
-        ".c",
-        ".h",
-        ".cc",
-        ".cpp",
-        ".hpp",
-        ".m",
-        ".swift",
-        ".rb",
-        ".php",
-        ".sh",
-        ".ps1",
-        ".dart",
-        ".ex",
-        ".exs",
-        ".erl",
-        ".hs",
-        ".ml",
-        ".lua",
-        ".zig",
-        ".tf",
-        ".proto",
-        ".sql",
-    ]
+    """.py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .go .rs .java .kt .scala .cs .fs .c .h .cc .cpp .hpp
+    .m .swift .rb .php .sh .ps1 .dart .ex .exs .erl .hs .ml .lua .zig .tf .proto .sql""".split()
 )
 _DEPTH = 2
 

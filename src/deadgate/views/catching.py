@@ -44,6 +44,6 @@ def faults_of(
     world = World()
     if changed is not None:
         assume_changes(project, workflow, changed, world)
-    suspects = workflow.graph.ancestors(checks).union(checks)
+    suspects = workflow.graph.up_to(checks)
     for trial in Bench(project, workflow, event, watchers, also=suspects, facts=world.facts).trials():
         yield from (Fault(workflow, job, trial) for job in trial.jobs if job.key in suspects)

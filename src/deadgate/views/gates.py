@@ -43,7 +43,7 @@ def view_gates(project: Project, workflow: Workflow) -> WorkflowView | None:
     doubtful = {key for doubts in doubts_of(project, workflow).values() for key in doubts}
     above = graph.ancestors(gates)
     leaky_gates = [key for key in gates if escaping[key]]
-    on_leak = (leaking | graph.descendants(leaking)) & graph.ancestors(leaky_gates).union(leaky_gates)
+    on_leak = (leaking | graph.descendants(leaking)) & graph.up_to(leaky_gates)
 
     def fate(key: str) -> Fate:
         return (

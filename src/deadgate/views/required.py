@@ -83,7 +83,7 @@ def _objection(project: Project, workflow: Workflow, job: Job, checks: list[Chec
         return "it does not run when commits are pushed, and would stay pending"
     conditional = (job.condition is not ALWAYS_TRUE and job.condition.references) or guards(project, workflow)[job.key]
     inner_matrix = any(check.job is not job and check.job.has_matrix and "if" in check.job.node for check in checks)
-    if (conditional and (job.has_matrix or job.uses)) or inner_matrix:
+    if (conditional and job.has_many_checks) or inner_matrix:
         return "when it is skipped it reports under another name, and would stay pending"
     return ""
 
@@ -115,7 +115,7 @@ def advise(project: Project, workflows: Sequence[Workflow], changed: Sequence[st
     for workflow in merging:
         gates = gates_of(project, workflow)
         checks = [key for key, job in workflow.jobs.items() if key in gates or verifies(project, workflow, job)]
-        watchers = workflow.graph.ancestors(checks).union(checks)
+        watchers = workflow.graph.up_to(checks)
         own = list(faults_of(project, workflow, watchers, changed))
         faults += own
         caught: dict[str, set[Fault]] = {}

@@ -4,23 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from deadgate.errors import InputError, Undecided
+from deadgate.errors import ExpressionError, InputError, Undecided
 from deadgate.expressions.parser import parse
 from deadgate.expressions.syntax import references, unparse
 from deadgate.expressions.template import ALWAYS_TRUE
 from deadgate.expressions.unknowns import is_known, marker
-from deadgate.expressions.values import ExpressionError, to_string
+from deadgate.expressions.values import to_string
 from deadgate.expressions.world import World
-from deadgate.settings.config import nearest
 from deadgate.simulate.changes import assume_changes, is_path_filtered, starts_on
 from deadgate.simulate.events import Event, events_of
-from deadgate.simulate.gates import gates_of
+from deadgate.simulate.gates import gates_of, watchers_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.ordinary import ordinary_run
 from deadgate.simulate.project import Project
 from deadgate.simulate.run import RED, Run
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.trials import endings_of
+from deadgate.spelling import nearest
 from deadgate.workflow.model import Job, Workflow
 
 Merge = Literal["blocked", "pending", "let through", "undecided"]
@@ -124,7 +124,7 @@ def _play(project: Project, workflow: Workflow, scenario: Scenario, basis: str) 
     healthy = _healthy_run(project, workflow, event, scenario, faults)
     world = healthy.situation.world
     try:
-        endings = endings_of(healthy, faults, frozenset({*gates, *required}))
+        endings = endings_of(healthy, faults, watchers_of(project, workflow))
         runs = [(ending.run, ending.guessed) for ending in endings] or [(healthy.with_faults(faults), False)]
     except Undecided:
         runs = []
@@ -169,8 +169,7 @@ def _healthy_run(
 ) -> Run:
     """The same ordinary run as a rule starts from, so that a witness replays exactly."""
     gates = list(gates_of(project, workflow))
-    watchers = {*gates, *required_jobs(project, workflow)}
-    first = workflow.graph.ancestors(watchers) | watchers
+    first = workflow.graph.up_to(watchers_of(project, workflow))
     keys = sorted(workflow.jobs, key=lambda key: key not in first)
     for wanted in (gates, [*faults, *gates]):
         situation = Situation(project, workflow, World(), event)
@@ -223,7 +222,7 @@ def _outcome(job: Job, runs: list[tuple[Run, bool]], decides: bool, required: bo
             "undecided" if decides else "",
         )
     result = run.states[job.key].check
-    renamed = result == "skipped" and (job.has_matrix or bool(job.uses)) and (required or job.key in run.judges)
+    renamed = result == "skipped" and job.has_many_checks and (required or job.key in run.judges)
     blocks: Literal["", "blocked", "pending"] = (
         "blocked" if decides and result in RED else "pending" if decides and renamed else ""
     )

@@ -35,6 +35,10 @@ class NeedsGraph:
     def ancestors(self, jobs: Iterable[str]) -> set[str]:
         return _beyond(jobs, self.needs)
 
+    def up_to(self, jobs: Collection[str]) -> set[str]:
+        """These jobs and their ancestors."""
+        return self.ancestors(jobs).union(jobs)
+
     def descendants(self, jobs: Iterable[str]) -> set[str]:
         return _beyond(jobs, self.dependents)
 

@@ -2,9 +2,8 @@
 
 from typing import TypeVar
 
-from deadgate.errors import InputError
+from deadgate.errors import ExpressionError, InputError
 from deadgate.expressions.template import TemplateError, parse_template
-from deadgate.expressions.values import ExpressionError
 from deadgate.workflow.document import parse_document
 from deadgate.workflow.graph import CycleError, NeedsGraph
 from deadgate.workflow.model import Action, Job, Part, Step, Workflow

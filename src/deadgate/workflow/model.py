@@ -1,6 +1,6 @@
 """Workflows, jobs, steps and composite actions, as views of their YAML nodes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from deadgate.expressions.syntax import Reference
@@ -30,6 +30,11 @@ class Part:
 
     def read_condition(self) -> None:
         self.condition = parse_condition(self.node.text("if"))
+
+    @property
+    def callee(self) -> str:
+        """The action or workflow that it uses, without the version."""
+        return self.uses.partition("@")[0]
 
     @property
     def fixed_name(self) -> str:
@@ -64,6 +69,11 @@ class Step(Part):
     def references(self) -> set[Reference]:
         return references_in(self.node.templated).union(self.condition.references)
 
+    @property
+    def handed(self) -> set[Reference]:
+        """What the step's script or action is given, as against what decides whether it runs."""
+        return references_in(node for node in self.node.templated if node is not self.node.get("if"))
+
     @cached_property
     def contexts(self) -> set[str]:
         return {read[0] for read in self.references}
@@ -97,6 +107,11 @@ class Job(Part):
         conditions = [self.condition, *(step.condition for step in self.steps)]
         return references_in(self.node.templated).union(*(condition.references for condition in conditions))
 
+    @cached_property
+    def handed(self) -> set[Reference]:
+        """What every step, or the called workflow, is given."""
+        return references_in(self.node.map("env").templated + self.node.map("with").templated)
+
     @property
     def place(self) -> Place:
         return place_of(self.source, self.key_node)
@@ -116,6 +131,11 @@ class Job(Part):
         return isinstance(strategy, Scalar) or "matrix" in self.node.map("strategy")
 
     @property
+    def has_many_checks(self) -> bool:
+        """It reports a check for each leg or called job; but when it is skipped, just one under another name."""
+        return self.has_matrix or bool(self.uses)
+
+    @property
     def header_comments(self) -> str:
         """The comments above the job and among its own keys, before its steps."""
         first = line_of(self.key_node)
@@ -127,11 +147,15 @@ class Workflow:
         self.source = source
         self.node = node
         self.jobs = jobs  # by lower-case id, each after its needs
-        self.positions = {key: position for position, key in enumerate(jobs)}
+        self._positions = {key: position for position, key in enumerate(jobs)}
         self.graph = graph
         on = node.get("on")
         names = list(on) if isinstance(on, Map) else node.texts("on")
         self.triggers = {name: node.map("on").map(name) for name in names}
+
+    def leading_to(self, keys: Collection[str]) -> list[str]:
+        """These jobs and their ancestors, in the order of the run."""
+        return sorted(self.graph.up_to(keys), key=self._positions.__getitem__)
 
     def inputs(self, trigger: str) -> dict[str, Map]:
         declared = self.triggers.get(trigger, EMPTY).map("inputs")

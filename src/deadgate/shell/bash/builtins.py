@@ -12,12 +12,12 @@ from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
 from deadgate.shell.bash.assignment import assign
 from deadgate.shell.bash.expansion import separator_pattern, text
-from deadgate.shell.bash.jumps import Break, Exit, Return
 from deadgate.shell.bash.matching import same_text
 from deadgate.shell.bash.printing import echo, printf
 from deadgate.shell.bash.variables import Array
 from deadgate.shell.host import Site, within_repository
 from deadgate.shell.invocation import split_options
+from deadgate.shell.jumps import Break, Exit, Return
 from deadgate.shell.options import parse_options
 
 if TYPE_CHECKING:

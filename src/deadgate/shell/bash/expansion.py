@@ -9,8 +9,8 @@ from deadgate.expressions.unknowns import is_known, opaque
 from deadgate.patterns import find_all, matches_whole, search
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
-from deadgate.shell.bash.jumps import Exit
 from deadgate.shell.bash.matching import Pattern, glob_to_regex, same_text
+from deadgate.shell.jumps import Exit
 
 if TYPE_CHECKING:
     from deadgate.shell.bash.interpreter import Shell

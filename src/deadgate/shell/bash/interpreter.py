@@ -14,13 +14,13 @@ from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
 from deadgate.shell.bash.assignment import assign
 from deadgate.shell.bash.builtins import BUILTINS, declare
-from deadgate.shell.bash.jumps import Break, Exit, Return
 from deadgate.shell.bash.matching import glob_matches, same_text
 from deadgate.shell.bash.parser import parse
 from deadgate.shell.bash.streams import UNKNOWN_TURNS, Input, redirect
 from deadgate.shell.bash.variables import Array, Variables
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site
 from deadgate.shell.invocation import Interpreter
+from deadgate.shell.jumps import Break, Exit, Return
 
 Launcher = Callable[[Host, Call], Reply]
 _IDLE_TURNS = 400

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.shell.bash import syntax as sh
-from deadgate.shell.bash.words import UNPARSED, Scanner, decoded
+from deadgate.shell.bash.words import Scanner, decoded
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.shell.bash.syntax import Arithmetic, Parameter, Piece, Statement, Substitution, Text, Word
 
 PLAIN = re.compile(r"[\w./=:@,+%!\x80-\xff-]+", re.ASCII)
@@ -19,8 +19,6 @@ _BLANKS = re.compile(r"(?:[ \t\n]|\\\n|(?<=\s)#.*)*")
 _TEST_OPERATOR = re.compile(r"&&|\|\||[()<>]")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|0?[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "a": "\a", "\\": "\\", "'": "'", '"': '"'}
-
-UNPARSED = "the script could not be parsed"
 
 
 def unescape(text: str) -> str:

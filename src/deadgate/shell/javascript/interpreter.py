@@ -10,10 +10,10 @@ from tree_sitter import Node
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known
-from deadgate.shell.bash.jumps import Break, Exit
 from deadgate.shell.host import Call, Host, Reply
 from deadgate.shell.javascript.library import FUNCTIONS, METHODS, UNMODELLED, Regex, as_text, is_true, same, unescape
 from deadgate.shell.javascript.tree import parse, parts, text
+from deadgate.shell.jumps import Break, Exit, Returned
 from deadgate.shell.measure import charge
 
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
@@ -34,11 +34,6 @@ _LOGGING = (
 )
 
 
-class _Returned(Exception):
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
 def run_javascript(host: Host, script: str, call: Call) -> Reply:
     program = _Program(host, call)
     try:
@@ -47,7 +42,7 @@ def run_javascript(host: Host, script: str, call: Call) -> Reply:
         return Reply(leaving.status)
     except json.JSONDecodeError:
         return Reply(1)
-    except _Returned:
+    except Returned:
         pass
     except (TypeError, ValueError, AttributeError, LookupError, Break):
         raise Undecided(UNMODELLED) from None
@@ -149,7 +144,7 @@ class _Program:
     _on_continue_statement = _on_break_statement
 
     def _on_return_statement(self, node: Node) -> None:
-        raise _Returned(next(map(self.value, parts(node)), None))
+        raise Returned(next(map(self.value, parts(node)), None))
 
     def _on_throw_statement(self, _: Node) -> None:
         raise Exit(1)
@@ -262,7 +257,7 @@ class _Program:
                 self._bind(parameter, argument)
             try:
                 return self.value(_field(node, "body"))
-            except _Returned as returned:
+            except Returned as returned:
                 return returned.value
 
         return lambda *arguments: self._scoped(closure, lambda: call(*arguments))

@@ -1,13 +1,12 @@
 """Parses JavaScript with tree-sitter, and answers what needs no evaluation."""
 
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import tree_sitter
 import tree_sitter_javascript
 from tree_sitter import Node
 
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
+from deadgate.shell.trees import descendants, parser_for
 
 _FAILING = frozenset({"core.setFailed", "process.exit"})
 _POLLING = (
@@ -20,16 +19,11 @@ _POLLING = (
 )
 
 
-@cache
-def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_javascript.language()))
-
-
 @lru_cache(maxsize=64)
 def parse(script: str) -> Node:
-    root = _parser().parse(script.encode(errors="replace")).root_node
+    root = parser_for(tree_sitter_javascript.language).parse(script.encode(errors="replace")).root_node
     if root.has_error:
-        raise Undecided("the script could not be parsed")
+        raise Undecided(UNPARSED)
     return root
 
 
@@ -41,22 +35,14 @@ def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def _descendants(root: Node) -> Iterator[Node]:
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += reversed(node.named_children)
-
-
 def _callees(script: str) -> list[tuple[str, Node]]:
-    calls = [node for node in _descendants(parse(script)) if node.type == "call_expression"]
+    calls = [node for node in descendants(parse(script)) if node.type == "call_expression"]
     return [(text(node.child_by_field_name("function")), node) for node in calls]
 
 
 def outline(script: str) -> list[tuple[list[str], bool]]:
     """The shell commands that would do the same kinds of thing."""
-    nodes = list(_descendants(parse(script)))
+    nodes = list(descendants(parse(script)))
     names = {text(node) for node in nodes if node.type == "member_expression"}
     callees = {name for name, _ in _callees(script)}
     found = {
@@ -73,7 +59,7 @@ def outline(script: str) -> list[tuple[list[str], bool]]:
 def error_that_cannot_fail(script: str) -> tuple[int, str] | None:
     """The line and text of a `core.error` in a program that does nothing else about what it found."""
     callees = _callees(script)
-    returns_value = any(node.type == "return_statement" and parts(node) for node in _descendants(parse(script)))
+    returns_value = any(node.type == "return_statement" and parts(node) for node in descendants(parse(script)))
     passes_on = any(name in ("core.setOutput", "core.exportVariable") for name, _ in callees)
     if returns_value or passes_on or outline(script):
         return None

@@ -10,10 +10,11 @@ from tree_sitter import Node
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, opaque
-from deadgate.shell.bash.jumps import Break, Exit, Return
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site, within_repository
-from deadgate.shell.powershell.tree import cmdlet_name, core, descendants, parse
+from deadgate.shell.jumps import Break, Exit, Return
+from deadgate.shell.powershell.tree import cmdlet_name, core, parse
 from deadgate.shell.powershell.values import as_list, as_text, compare, is_true, is_unknown, member, unrolled
+from deadgate.shell.trees import descendants
 
 _INTERPOLATION = re.compile(r"`(.)|\$\(\$([\w:]+)\)|\$\{([^}]*)\}|\$([\w:]+|\?)|\$\([^()]*\)", re.DOTALL)
 _QUOTED = re.compile(r"""'([^']*)'|"((?:`.|[^"`])*)"|([^'"]+)""", re.DOTALL)

@@ -1,15 +1,14 @@
 """Parses PowerShell with tree-sitter, and answers what needs no evaluation."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import tree_sitter
 import tree_sitter_powershell
 from tree_sitter import Node
 
-from deadgate.errors import Undecided
+from deadgate.errors import UNPARSED, Undecided
 from deadgate.expressions.unknowns import opaque
+from deadgate.shell.trees import descendants, parser_for
 
 # The grammar stumbles over the arguments of native programs and over anything but ASCII, so it is shown a plain
 # word in their place. Text is always read from the script as written.
@@ -50,11 +49,6 @@ _ALIASES = {
 _LEAVES = frozenset({"command", "variable", "string_literal", "flow_control_statement", "statement_block"})
 
 
-@cache
-def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_powershell.language()))
-
-
 def _masked(command: re.Match[bytes]) -> bytes:
     if _KEYWORDS.fullmatch(command[2]) or cmdlet_name(command[2].decode(errors="replace")):
         return command[0]
@@ -64,13 +58,10 @@ def _masked(command: re.Match[bytes]) -> bytes:
 class Script:
     def __init__(self, text: str) -> None:
         self._source = text.encode(errors="replace") + b"\n"
-        self.root = (
-            _parser()
-            .parse(_AWKWARD.sub(lambda found: b"x" * len(found[0]), _COMMAND.sub(_masked, self._source)))
-            .root_node
-        )
+        masked = _AWKWARD.sub(lambda found: b"x" * len(found[0]), _COMMAND.sub(_masked, self._source))
+        self.root = parser_for(tree_sitter_powershell.language).parse(masked).root_node
         if self.root.has_error and any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
-            raise Undecided("the script could not be parsed")
+            raise Undecided(UNPARSED)
 
     def text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -97,14 +88,6 @@ def core(node: Node) -> Node:
 def cmdlet_name(word: str) -> str | None:
     """The cmdlet that a word names, in lower case; None for a native program."""
     return _ALIASES.get(word.lower()) or (word.lower() if _CMDLET.fullmatch(word) else None)
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    waiting = [node]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += reversed(node.named_children)
 
 
 def outline(text: str) -> list[tuple[list[str], bool]]:
