@@ -15,12 +15,11 @@ with atheris.instrument_imports(include=["deadgate"]):
     from deadgate.catalog.catalog import built_in
     from deadgate.check.examine import examine
     from deadgate.check.loading import Options
-    from deadgate.errors import Undecided
+    from deadgate.errors import ExpressionError, Undecided
     from deadgate.expressions.evaluator import Scope
     from deadgate.expressions.template import parse_condition
     from deadgate.expressions.unknowns import marker
-    from deadgate.errors import ExpressionError
-from deadgate.expressions.values import Unknown
+    from deadgate.expressions.values import Unknown
     from deadgate.expressions.world import World
     from deadgate.shell import cmd, python  # noqa: F401  (imported here to be instrumented)
     from deadgate.shell.host import Call, Host, Site

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from deadgate.errors import ExpressionError
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import MARKER, is_known, marker
-from deadgate.expressions.values import scalars_in, to_string
+from deadgate.expressions.values import Value, scalars_in, to_string
 from deadgate.expressions.world import World
 from deadgate.simulate.events import CALLED
 from deadgate.simulate.project import Project, remembered
@@ -36,7 +36,7 @@ def _own_names(situation: Situation, job: Job, leg: Leg | None) -> list[str]:
         name = template.render(scope, branch=False).strip() or job.id
     except ExpressionError:
         name = marker("name")
-    naming = [leg.values[key] for key in leg.named_by] if leg else [marker("leg")]
+    naming: list[Value] = [leg.values[key] for key in leg.named_by] if leg else [marker("leg")]
     values = list(filter(None, map(to_string, scalars_in(naming))))
     suffixed = f"{name} ({', '.join(values)})" if values else name
     if any(read[0] == "matrix" for hole in template.holes for read in hole.references):
