@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_DELIBERATE = 0.10
-MOST_UNDECIDED_GATES = 3  # docs/measurements.md says why these cannot be decided
+UNDECIDED_UNDER = 0.02
 
 
 def check(repos, source=None, *options):
@@ -68,7 +68,7 @@ def report(repos):
     deliberate, undecided = whole["deliberate"] / whole.total(), gates["undecided"] / gates.total()
     print(f"\nfindings: {dict(whole)}, {deliberate:.1%} deliberate; gates: {dict(gates)}, {undecided:.1%} undecided")
     problems += ["too many findings are deliberate"] * (deliberate > MOST_DELIBERATE)
-    problems += ["too many gates are undecided"] * (gates["undecided"] > MOST_UNDECIDED_GATES)
+    problems += ["too many gates are undecided"] * (undecided >= UNDECIDED_UNDER)
     print("\n".join(problems))
     return int(bool(problems))
 

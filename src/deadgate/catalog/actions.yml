@@ -26,7 +26,7 @@ actions:
     taiki-e/create-gh-release-action, taiki-e/upload-rust-binary-action, helm/chart-releaser-action,
   ]
   chore: [
-    step-security/harden-runner, actions/cache, swatinem/rust-cache, actions/create-github-app-token, actions/labeler,
+    actions/cache, swatinem/rust-cache, actions/create-github-app-token, actions/labeler,
     actions/stale, geekyeggo/delete-artifact, codecov/codecov-action, codecov/test-results-action,
     coverallsapp/github-action, helm/chart-testing-action, release-drafter/release-drafter, test-summary/action,
     re-actors/checkout-python-sdist, fkirc/skip-duplicate-actions, tj-actions/changed-files,
@@ -64,6 +64,12 @@ actions:
   ]
   # Their rules are in deadgate.simulate.gate_actions.
   gate: [re-actors/alls-green, matrix-org/done-action]
+
+# Chores that guard or measure the runner, and so say nothing about what a job is for.
+monitors: [
+  step-security/harden-runner, bullfrogsec/bullfrog, githubsecuritylab/actions-permissions/monitor, runs-on/action,
+  catchpoint/workflow-telemetry-action,
+]
 
 # Inputs that hold a script, and how it is run. `strict` names an input that turns on errexit.
 # `unsure`: it depends on the action's version (newer vmactions stop at the first failure), so it is a note at most.

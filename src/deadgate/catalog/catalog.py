@@ -116,7 +116,10 @@ class Catalog:
         self.batch_files = frozenset(listed("batch-files"))
         self._informational = frozenset(listed("informational"))
         self._words = dict(by_role("words"))
-        self._actions = {name.lower(): role for name, role in by_role("actions")}
+        self.monitors = frozenset(listed("monitors"))
+        self._actions = dict.fromkeys(self.monitors, Role.CHORE) | {
+            name.lower(): role for name, role in by_role("actions")
+        }
         self.action_scripts: dict[str, Entry] = mapped("scripts")
         self.disarming_inputs: dict[str, Entry] = mapped("disarming-inputs")
         self.action_arguments: dict[str, Entry] = mapped("arguments")

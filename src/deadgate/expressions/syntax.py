@@ -55,6 +55,10 @@ def walk(node: Expression) -> Iterator[Expression]:
         yield from walk(child)
 
 
+def is_status_call(node: Expression) -> bool:
+    return isinstance(node, Operation) and node.name in STATUS_FUNCTIONS
+
+
 def references(node: Expression) -> Iterator[Reference]:
     keys: list[str] = []
     while isinstance(node, Index):

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from deadgate.catalog.catalog import action_name
-from deadgate.expressions.syntax import STATUS_FUNCTIONS, Constant, Expression, Operation, references, unparse, walk
+from deadgate.expressions.syntax import (
+    Constant,
+    Expression,
+    Operation,
+    is_status_call,
+    references,
+    unparse,
+    walk,
+)
 from deadgate.findings import Finding
 from deadgate.fix.edits import Edit, add_key, indent_of, insert, lines_after, lines_before, replace_scalar
 from deadgate.rules.leaks import leaks_of
@@ -85,7 +93,7 @@ def _allow_skips(gate: Job, names: list[str]) -> list[Edit]:
 
 
 def _is_about_results(node: Expression) -> bool:
-    calls_status = any(isinstance(each, Operation) and each.name in STATUS_FUNCTIONS for each in walk(node))
+    calls_status = any(map(is_status_call, walk(node)))
     return calls_status or isinstance(node, Constant) or any(read[0] == "needs" for read in references(node))
 
 

@@ -15,7 +15,6 @@ from deadgate.shell.bash.parser import parse
 from deadgate.shell.outline import tools_in
 from deadgate.simulate.project import Project
 from deadgate.simulate.situation import may_run_on_windows
-from deadgate.workflow.model import Job
 from deadgate.workflow.nodes import last_line_of, line_of
 from deadgate.workflow.source import Source
 
@@ -53,11 +52,9 @@ def script_edits(project: Project, unit: Unit, finding: Finding) -> Iterator[lis
 
 def _has_one_shell(found: Swallowed) -> bool:
     """Whether every leg of the job gives this script to the same shell."""
-    job, call = found.escape.owner, found.escape.target.call
-    by_default = call is not None and "the default" in call.interpreter.description
-    return not (
-        by_default and isinstance(job, Job) and may_run_on_windows(job) and "${{" in " ".join(job.node.texts("runs-on"))
-    )
+    job, script = found.escape.job, found.escape.target.script
+    varies = job is not None and may_run_on_windows(job) and "${{" in " ".join(job.node.texts("runs-on"))
+    return not (varies and script and script.by_default)
 
 
 def _statement(source: Source, line: int, first: int, last: int) -> tuple[int, int]:
@@ -100,7 +97,7 @@ def _pipefail(found: Swallowed, in_step: list[Swallowed], block: tuple[int, int,
             lines_before(block[1], indent, "set -o pipefail"),
             lines_after(source, block[2], indent, "set +o pipefail"),
         ]
-    elif whole and "run" in found.step.node and "the default" in script.interpreter.description:
+    elif whole and script.by_default:
         yield [add_key(source, found.step.node, "run", "shell", "bash")]
     elif whole and not script.node.style:
         yield [insert(line_of(script.node), script.node.start_mark.column, "set -o pipefail; ")]

@@ -1,10 +1,6 @@
-from deadgate.rules.constants import Defect, Flaw, defect_rule
+from deadgate.rules.constants import defect_rule
+from deadgate.rules.defects import Flaw
 from deadgate.rules.rule import Rule
-
-
-def _message(defect: Defect) -> str:
-    return f"the condition of {defect.subject} is always {'true' if defect.value else 'false'}"
-
 
 RULE = Rule(
     "constant-condition",
@@ -29,5 +25,5 @@ RULE = Rule(
         steps:
           - run: make test
     """,
-    defect_rule(Flaw.CONSTANT, _message),
+    defect_rule(Flaw.CONSTANT),
 )

@@ -1,10 +1,6 @@
-from deadgate.rules.constants import Defect, Flaw, defect_rule
+from deadgate.rules.constants import defect_rule
+from deadgate.rules.defects import Flaw
 from deadgate.rules.rule import Rule
-
-
-def _message(defect: Defect) -> str:
-    return f"{defect.subject} can never decide anything"
-
 
 RULE = Rule(
     "dead-operand",
@@ -42,5 +38,5 @@ RULE = Rule(
         steps:
           - run: make test
     """,
-    defect_rule(Flaw.DEAD, _message),
+    defect_rule(Flaw.DEAD),
 )

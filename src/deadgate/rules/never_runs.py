@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from deadgate.catalog.roles import OPAQUE, Role
 from deadgate.expressions.syntax import Constant, walk
 from deadgate.findings import Finding, Moment
-from deadgate.rules.constants import Flaw, defect_rule
+from deadgate.rules.constants import defect_rule
+from deadgate.rules.defects import Flaw
 from deadgate.rules.filters import dead_filters
 from deadgate.rules.rule import Rule, Unit, listed
 from deadgate.simulate.events import Event, events_of
@@ -39,7 +40,7 @@ def _is_placeholder(workflow: Workflow, event: Event, idle: list[Job]) -> bool:
     return event.name == "merge_group" and (about_request or event.name in comments)
 
 
-def _idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
+def idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
     jobs = list(workflow.jobs.values())
     if len(workflow.triggers) < 2 or not any(job.condition.references for job in jobs):
         return
@@ -81,9 +82,9 @@ def _idle_triggers(project: Project, workflow: Workflow) -> Iterator[Finding]:
 
 
 def _check(project: Project, unit: Unit) -> Iterator[Finding]:
-    yield from defect_rule(Flaw.NEVER, lambda defect: f"{defect.subject} never runs")(project, unit)
+    yield from defect_rule(Flaw.NEVER)(project, unit)
     if isinstance(unit, Workflow):
-        yield from _idle_triggers(project, unit)
+        yield from idle_triggers(project, unit)
         yield from dead_filters(project, unit)
 
 

@@ -15,11 +15,9 @@ from deadgate.expressions.unknowns import MARKER, readable
 from deadgate.expressions.values import Lazy, Unknown, Value, to_string
 from deadgate.rules.rule import brief, listed
 from deadgate.simulate.conditions import Setting
-from deadgate.simulate.events import EVENT_NAMES
+from deadgate.simulate.events import CALLED, EVENT_NAMES
 from deadgate.spelling import nearest
 from deadgate.workflow.model import Action
-
-_NEVER_A_STRING = "is a boolean, which never equals a string"
 
 
 @dataclass(slots=True)
@@ -54,11 +52,22 @@ def fixed_operand(setting: Setting, leaf: Expression) -> Fixed | None:
     value = None if _is_plainly_open(leaf) else setting.constant(leaf)
     if value is None:
         return None
-    proof, advice = _proof(setting, leaf, value)
-    inherent = _NEVER_A_STRING in proof or (
-        setting.constant(leaf, loose=True) == value and not _only_stale_choice(leaf)
+    subject, literal = _sides(leaf)
+    values = setting.values(subject)
+    mismatched = isinstance(literal, str) and any(
+        isinstance(each, Unknown) and each.kind == "boolean" for each in values
     )
+    inherent = mismatched or (setting.constant(leaf, loose=True) == value and not _only_stale_choice(leaf))
+    reason, advice = _reason(subject, literal, [_shown(each) for each in values], mismatched)
+    proof = f"{reason}, so `{brief(unparse(leaf))}` is always {to_string(value)}"
     return Fixed(leaf, value, inherent, proof, advice)
+
+
+def _sides(leaf: Expression) -> tuple[Expression, Value]:
+    """What an operand looks at, and the literal that it holds that against."""
+    sides = leaf.operands if isinstance(leaf, Operation) else (leaf,)
+    subject = next((side for side in sides if not isinstance(side, Constant)), leaf)
+    return subject, next((side.value for side in sides if isinstance(side, Constant)), None)
 
 
 def _only_stale_choice(leaf: Expression) -> bool:
@@ -93,41 +102,28 @@ def _shown(value: Value) -> str:
     return to_string(value) or "null"
 
 
-def _proof(setting: Setting, leaf: Expression, value: bool) -> tuple[str, str]:
-    always = f"so `{brief(unparse(leaf))}` is always {to_string(value)}"
-    if isinstance(leaf, Constant):
-        return f"{unparse(leaf)} is text on its own, {always}", "repeat the comparison for each value"
-    sides = leaf.operands if isinstance(leaf, Operation) else (leaf,)
-    subject = next((side for side in sides if not isinstance(side, Constant)), leaf)
-    literal = next((side.value for side in sides if isinstance(side, Constant)), None)
-    values = [_shown(each) for each in setting.values(subject)]
-    name = f"`{brief(unparse(subject))}`"
-    if "a boolean" in values and isinstance(literal, str):
-        return f"{name} {_NEVER_A_STRING}, {always}", "test it directly, without the comparison"
+def _reason(subject: Expression, literal: Value, values: list[str], mismatched: bool) -> tuple[str, str]:
+    """Why an operand has only one value, and what to do about it."""
+    name, text = f"`{brief(unparse(subject))}`", to_string(literal)
+    if isinstance(subject, Constant):
+        return f"{unparse(subject)} is text on its own", "repeat the comparison for each value"
+    if mismatched:
+        return f"{name} is a boolean, which never equals a string", "test it directly, without the comparison"
     if isinstance(literal, bool):
         return (
-            f"{name} is a string, which is compared with a boolean as a number, {always}",
-            f"compare it with '{to_string(literal)}', in quotes",
+            f"{name} is a string, which is compared with a boolean as a number",
+            f"compare it with '{text}', in quotes",
         )
-    if literal != "workflow_call" and len(values) >= len(EVENT_NAMES):
-        return f"no event is called '{literal}', {always}", "use the event's name" + nearest(
-            to_string(literal), EVENT_NAMES
-        )
-    if literal == "workflow_call":
+    if text == CALLED:
         return (
-            f"a called workflow sees its caller's event, never 'workflow_call', {always}",
+            f"a called workflow sees its caller's event, never '{CALLED}'",
             "test one of the workflow's inputs instead",
         )
-    if any(read[-1] in ("result", "outcome", "conclusion") for read in references(subject)) and literal in (
-        "failure",
-        "cancelled",
-        "skipped",
-    ):
-        return (
-            f"{name} can only be {listed(values, quote='', joiner='or')} here, {always}",
-            "add `always() &&` or `!cancelled() &&` to the condition that is skipped first",
-        )
-    return (
-        f"{name} can only be {listed(values, quote='', most=6, joiner='or')}, {always}",
-        "compare it with a value that it can have, or remove the test",
-    )
+    if list(references(subject)) == [("github", "event_name")] and text.lower() not in EVENT_NAMES:
+        return f"no event is called '{text}'", "use the event's name" + nearest(text, EVENT_NAMES)
+    reads_ending = any(read[-1] in ("result", "outcome", "conclusion") for read in references(subject))
+    if reads_ending and text in ("failure", "cancelled", "skipped"):
+        advice = "add `always() &&` or `!cancelled() &&` to the condition that is skipped first"
+        return f"{name} can only be {listed(values, quote='', joiner='or')} here", advice
+    advice = "compare it with a value that it can have, or remove the test"
+    return f"{name} can only be {listed(values, quote='', most=6, joiner='or')}", advice

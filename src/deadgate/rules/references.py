@@ -92,21 +92,22 @@ def _among(
             yield Dangling(job, part, read, *fault)
 
 
+def _empty(reason: str, advice: str) -> tuple[str, str]:
+    return f"{reason}, so it is always empty", advice
+
+
 def _missing(name: str, known: Collection[str], reason: str, advice: str) -> tuple[str, str] | None:
-    return None if name == "*" or name in known else (reason, advice + nearest(name, filter(None, known)))
+    return None if name == "*" or name in known else _empty(reason, advice + nearest(name, filter(None, known)))
 
 
 def _need_fault(project: Project, workflow: Workflow, job: Job, read: Reference) -> tuple[str, str] | None:
     _, name, *rest = read
     if name in workflow.jobs and name not in job.needs:
+        advice = f"add `{workflow.jobs[name].id}` to `needs`"
         if read in job.condition.references and name in workflow.graph.ancestors([job.key]):
-            reason = (
-                f"`{name}` is only an indirect need; GitHub is reported to "
-                "show those to a job's `if`, but does not promise to"
-            )
-        else:
-            reason = f"`{name}` is not among the direct needs of `{job.id}`"
-        return reason, f"add `{workflow.jobs[name].id}` to `needs`"
+            reason = "GitHub is reported to show those to a job's `if`, but does not promise to"
+            return f"`{name}` is only an indirect need; {reason}, so it may be empty", advice
+        return _empty(f"`{name}` is not among the direct needs of `{job.id}`", advice)
     fault = _missing(name, job.needs, f"there is no job `{name}`", "name one of the job's needs")
     if fault or not rest:
         return fault
@@ -158,7 +159,7 @@ def _input_fault(unit: Unit, name: str) -> tuple[str, str] | None:
 
 def _matrix_fault(job: Job, key: str) -> tuple[str, str] | None:
     if not job.has_matrix:
-        return f"`{job.id}` has no matrix", "remove the reference, or give the job a matrix"
+        return _empty(f"`{job.id}` has no matrix", "remove the reference, or give the job a matrix")
     legs = legs_of(job)
     known = {name for leg in legs or () for name in leg.values}
     return _missing(key, known, f"no leg of the matrix has `{key}`", "add it to the matrix") if legs else None

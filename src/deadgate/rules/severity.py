@@ -6,25 +6,27 @@ from deadgate.catalog.catalog import words_in
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.findings import Level, Place
 from deadgate.rules.intent import comments_on, excuses, has_lenient_name, is_advisory
+from deadgate.rules.other_routes import has_other_route, later_roles
 from deadgate.settings.model import lists_job
 from deadgate.shell.host import Guard
-from deadgate.simulate.commands import command_trials
+from deadgate.simulate.escapes import Escape, Trace
 from deadgate.simulate.gates import precedes_merging
 from deadgate.simulate.names import required_jobs
-from deadgate.simulate.planting import Escape, Trace, is_negated_probe
+from deadgate.simulate.planting import is_negated_probe
 from deadgate.simulate.project import Project
-from deadgate.simulate.purpose import is_named_as_check, roles_of, tools_of
-from deadgate.workflow.model import Job, Step, Workflow
+from deadgate.simulate.purpose import is_named_as_check
+from deadgate.workflow.model import Workflow
 
 _GATHERING = frozenset(
     """report reports generate collect summary show print dump debug logs baseline base warm warmup cache
     prefetch fix autofix update regenerate bless stats metrics coverage diagnostics annotate annotations
     apply bump sync snapshots profile pgo""".split()
 )
+_STYLE = frozenset({"fmt", "format", "formatting", "style", "rustfmt"})
 _SHRUGS = re.compile(
     r"(?i)::(warning|notice)|\bwarn|continu|ignor|non.?(fatal|blocking)|expected|anyway|not (fatal|blocking)|allowed"
 )
-_NEEDS_A_BUILD = VERIFYING | OPAQUE | {Role.PUBLISH, Role.UPLOAD}
+_WORK = VERIFYING | OPAQUE | {Role.PUBLISH, Role.REQUEST}
 _PASSIVE = frozenset({Role.FILTER, Role.OUTPUT, Role.CHORE, Role.PROBE, Role.WORKTREE})
 
 
@@ -32,20 +34,15 @@ def level_of(
     project: Project, workflow: Workflow | None, escape: Escape, place: Place, *, on_purpose: bool
 ) -> Level | None:
     """`on_purpose`: the status is thrown away in so many words. None where it is not worth even a note."""
-    target = escape.target
-    job = escape.owner if isinstance(escape.owner, Job) else None
-    if escape.faulty.exports != escape.healthy.exports and (
-        target.tool.role in VERIFYING or escape.faulty.tolerated_by
-    ):
+    role, job = escape.target.tool.role, escape.job
+    if escape.faulty.exports != escape.healthy.exports and (role in VERIFYING or escape.faulty.tolerated_by):
         return None  # an output tells later jobs, whose business it now is
     tries = _announces_error(escape)
     if not (tries or _is_verdict(project, workflow, escape)):
-        is_work = target.tool.role in OPAQUE | {Role.PUBLISH, Role.REQUEST} or target.tool.role in VERIFYING
-        handled = on_purpose and not escape.faulty.tolerated_by and target.tool.role not in VERIFYING
-        return (
-            "note" if is_work and not handled and not (_reacts(escape) and target.tool.role is not Role.WORK) else None
-        )
-    if _has_other_route(project, workflow, escape) or _looks_deliberate(project, workflow, escape, place, on_purpose):
+        shrugged_off = on_purpose and not escape.faulty.tolerated_by and role not in VERIFYING
+        handled = shrugged_off or (_reacts(escape) and role is not Role.WORK)
+        return "note" if role in _WORK and not handled else None
+    if has_other_route(project, workflow, escape) or _looks_deliberate(project, workflow, escape, place, on_purpose):
         return "note"
     required = workflow is not None and job is not None and job.key in required_jobs(project, workflow)
     return "error" if tries or required else "warning"
@@ -60,17 +57,6 @@ def _announces_error(escape: Escape) -> bool:
     return "::error" in _extra_output(escape.faulty, escape.healthy) and not escape.faulty.tolerated_by
 
 
-def _later_steps(escape: Escape) -> list[Step]:
-    steps = escape.owner.steps
-    return steps[steps.index(escape.target.trail[0]) + 1 :]
-
-
-def _later_roles(project: Project, workflow: Workflow | None, escape: Escape) -> set[Role]:
-    job = escape.owner if isinstance(escape.owner, Job) else None
-    later = {tool.role for step in _later_steps(escape) for tool in tools_of(project, workflow, job, step)}
-    return later | {tool.role for tool in escape.faulty.tools}
-
-
 def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
     target, call = escape.target, escape.target.call
     role, step = target.tool.role, target.trail[-1]
@@ -78,11 +64,10 @@ def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> 
     named = is_named_as_check(project, step.labels)
     if target.weakness:
         rewrites = target.weakness["effect"] == "rewrites"
-        job_named = isinstance(escape.owner, Job) and bool(
-            project.catalog.promises_check(escape.owner.labels)
-            or words_in(escape.owner.labels) & {"fmt", "format", "formatting", "style", "rustfmt"}
+        job_labels = escape.job.labels if escape.job else ""
+        return (
+            not rewrites or named or project.catalog.promises_check(job_labels) or bool(words_in(job_labels) & _STYLE)
         )
-        return not rewrites or named or job_named
     if is_negated_probe(target):
         return True
     if role in VERIFYING:
@@ -98,7 +83,7 @@ def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> 
         return role is Role.WORK and bool(escape.faulty.readers)
     if role is Role.REQUEST:
         polls = Guard.CONDITION in guards or Guard.AND in guards
-        return named and polls and not _later_roles(project, workflow, escape) & (VERIFYING | OPAQUE | {Role.REQUEST})
+        return named and polls and not later_roles(project, workflow, escape) & (VERIFYING | OPAQUE | {Role.REQUEST})
     is_only_work = not any(tool.role in VERIFYING | OPAQUE for tool in escape.faulty.tools)
     return role is Role.SCRIPT and named and guards == {Guard.PIPE} and is_only_work
 
@@ -110,49 +95,12 @@ def _reacts(escape: Escape) -> bool:
     return bool(extra_tools) or any(step not in healthy.steps for step in faulty.steps)
 
 
-def _judges_reports(project: Project, workflow: Workflow, job: Job, step: Step) -> bool:
-    tools = tools_of(project, workflow, job, step)
-    judges = any(tool.role is Role.ASSERTION or (tool.role is Role.VERDICT and tool.guessed) for tool in tools)
-    return judges and not words_in(step.run).isdisjoint({"results", "reports", "junit", "surefire"})
-
-
-def _has_other_route(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
-    """Ways to red that are likely, but that the simulation cannot show."""
-    target = escape.target
-    job = escape.owner if isinstance(escape.owner, Job) else None
-    if target.tool.role is Role.BUILD and _later_roles(project, workflow, escape) & _NEEDS_A_BUILD:
-        return True
-    to_code_scanning = any("upload-sarif" in step.uses for step in _later_steps(escape))
-    if to_code_scanning and "sarif" in target.trail[-1].run.lower():
-        return True
-    if (
-        workflow is None
-        or job is None
-        or not (target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested))
-    ):
-        return False
-    if escape.faulty.overlapped or any(_judges_reports(project, workflow, job, step) for step in _later_steps(escape)):
-        return True
-    dependents = (workflow.jobs[key] for key in workflow.graph.dependents[job.key])
-    if Role.UPLOAD in _later_roles(project, workflow, escape) and any(
-        Role.DOWNLOAD in roles_of(project, workflow, each) for each in dependents
-    ):
-        return True
-    # A lenient run beside a strict one, as in "errors stop the build, and style is advice".
-    runs = sum(tool.name == target.tool.name for step in job.steps for tool in tools_of(project, workflow, job, step))
-    lenient = sum(
-        each.owner is job and each.target.tool.name == target.tool.name
-        for each in command_trials(project, workflow).escapes
-    )
-    return bool(target.weakness) and target.tool.role is Role.VERDICT and runs > lenient
-
-
 def _looks_deliberate(
     project: Project, workflow: Workflow | None, escape: Escape, place: Place, on_purpose: bool
 ) -> bool:
     target, call = escape.target, escape.target.call
     step = target.trail[-1]
-    job = escape.owner if isinstance(escape.owner, Job) else None
+    job = escape.job
     if (target.weakness or {}).get("unsure") or (target.script and target.script.unsure and call and not call.errexit):
         return True
     if job and (job.may_be_tolerated or lists_job(project.settings.advisory, job.source.path, job.id)):
@@ -173,20 +121,19 @@ def _looks_deliberate(
 
 def _is_declared_lenient(project: Project, escape: Escape, place: Place, on_purpose: bool) -> bool:
     """By a name, a comment, or a switch that is set leg by leg."""
-    target, tolerant, owner = escape.target, escape.faulty.tolerated_by, escape.owner
+    target, tolerant, job = escape.target, escape.faulty.tolerated_by, escape.job
     step = target.trail[-1]
     if any(has_lenient_name(each.labels) or excuses(comments_on(each)) for each in target.trail):
         return True
-    if on_purpose and isinstance(owner, Job) and (is_advisory(project, owner) or excuses(owner.header_comments)):
+    if on_purpose and job and (is_advisory(project, job) or excuses(job.header_comments)):
         return True
     if tolerant:
         line = tolerant.place_of_key("continue-on-error").line
         commented = line > tolerant.node.line and bool(tolerant.source.comments(line, line))
         return commented or tolerant.node.text("continue-on-error") != "true"
     if target.weakness and target.call is None and target.weakness["effect"] == "silenced":
-        return not any(
-            reader.run for reader in escape.faulty.readers
-        )  # an input that says so by name, and no step to raise it
+        # The input says so by name, and no step tries to raise the failure.
+        return not any(reader.run for reader in escape.faulty.readers)
     return (
         on_purpose
         and place.line > step.place_of_key("run").line + 1

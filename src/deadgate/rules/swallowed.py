@@ -10,9 +10,11 @@ from deadgate.rules.rule import Check, Unit, brief
 from deadgate.rules.severity import level_of
 from deadgate.shell.host import Guard
 from deadgate.simulate.commands import command_trials
-from deadgate.simulate.planting import Escape, is_negated_probe
+from deadgate.simulate.escapes import Escape
+from deadgate.simulate.planting import is_negated_probe
 from deadgate.simulate.project import Project, remembered
-from deadgate.workflow.model import Job, Workflow
+from deadgate.simulate.survey import Target
+from deadgate.workflow.model import Workflow
 from deadgate.workflow.nodes import place_in
 
 _SHRUG = re.compile(r"(?:true|:|echo|printf|exit 0|exit /b 0|/bin/true)(?:\s|$)")
@@ -86,14 +88,10 @@ def _remedy(found: Swallowed) -> str:
     if call is None or len(call.chain) > 1 or found.loss not in (Loss.PIPE, Loss.EXIT):
         return ""
     if found.loss is Loss.PIPE:
-        return "pipefail" if found.language in ("bash", "sh", "dash") else ""
-    return (
-        "lastexitcode"
-        if found.language == "powershell"
-        else "errexit"
-        if not found.errexit and found.language != "cmd"
-        else ""
-    )
+        return "pipefail" if found.language == "bash" else ""
+    if found.language == "powershell":
+        return "lastexitcode"
+    return "" if found.errexit or found.language == "cmd" else "errexit"
 
 
 def swallowed_rule(loss: Loss, describe: Callable[[Swallowed], tuple[str, str, str]]) -> Check:
@@ -116,24 +114,17 @@ def swallowed_rule(loss: Loss, describe: Callable[[Swallowed], tuple[str, str, s
             message, how, advice = describe(found)
             inside = call.chain[-1] if call and call.chain[-1].origin else None
             where = f" ({inside.origin}:{inside.line + 1})" if inside else ""
-            event = (
-                "finds a defect"
-                if escape.target.weakness
-                else "finds a match"
-                if is_negated_probe(escape.target)
-                else "fails"
-            )
             shell = [aside(f"the shell is {readable(call.interpreter.description)}")] if call else []
-            in_job = isinstance(escape.owner, Job) and place.path == escape.owner.source.path
+            job = escape.job.id if escape.job and place.path == escape.job.source.path else None
             readers = escape.faulty.readers if loss is Loss.OUTCOME else []
             yield Finding(
                 loss.value,
                 level,
                 place,
-                escape.owner.id if isinstance(escape.owner, Job) and in_job else None,
+                job,
                 message,
                 (
-                    Moment(f"{found.subject}{where} {event}", found.command_place),
+                    Moment(f"{found.subject}{where} {_event(escape.target)}", found.command_place),
                     Moment(how, place),
                     Moment("the job succeeds"),
                     *shell,
@@ -146,6 +137,12 @@ def swallowed_rule(loss: Loss, describe: Callable[[Swallowed], tuple[str, str, s
             )
 
     return check
+
+
+def _event(target: Target) -> str:
+    if target.weakness:
+        return "finds a defect"
+    return "finds a match" if is_negated_probe(target) else "fails"
 
 
 def _cause(found: Swallowed) -> str:

@@ -5,7 +5,7 @@ from deadgate.catalog.roles import Role
 from deadgate.expressions.syntax import references
 from deadgate.expressions.world import World
 from deadgate.findings import Finding, Moment, Place
-from deadgate.rules.constants import guards_a_check
+from deadgate.rules.defects import guards_a_check
 from deadgate.rules.references import Dangling, dangling_in
 from deadgate.rules.rule import Rule, Unit
 from deadgate.simulate.conditions import Setting, leaves
@@ -74,14 +74,13 @@ def _check(project: Project, unit: Unit) -> Iterator[Finding]:
     for found in dangling_in(project, unit):
         place, name = _place(found), ".".join(found.reference)
         job = found.job.id if found.job else None
-        effect = "so it is always empty" if "indirect" not in found.reason else "so it may be empty"
         yield Finding(
             "unknown-reference",
             "warning" if _matters(project, unit, found) else "note",
             place,
             job,
             f"`{name}` does not exist",
-            (Moment(f"{found.reason}, {effect}", place),),
+            (Moment(found.reason, place),),
             found.advice,
             cause=f"{place.path}:{job}:{found.reason}",
         )

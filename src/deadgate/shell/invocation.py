@@ -26,6 +26,7 @@ class Interpreter(NamedTuple):
     options: frozenset[str]
     # For witnesses: the command line, and why it applies.
     description: str
+    program: str = ""
 
 
 def language_of(word: str) -> str:
@@ -56,7 +57,9 @@ def split_options(words: Sequence[str]) -> tuple[dict[str, bool], Sequence[str]]
 def started_as(words: Sequence[str], description: str) -> Interpreter:
     language = language_of(words[0])
     changes = split_options(words[1:])[0] if language in POSIX else {}
-    return Interpreter(language, frozenset(name for name, on in changes.items() if on), description)
+    return Interpreter(
+        language, frozenset(name for name, on in changes.items() if on), description, program_of(words[0])
+    )
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from deadgate.errors import UNPARSED, Undecided
-from deadgate.expressions.unknowns import is_known
+from deadgate.expressions.unknowns import is_known, opaque
 from deadgate.shell.host import Call, Host, Reply
 from deadgate.shell.jumps import Break, Exit, Returned
 from deadgate.shell.measure import charge
@@ -21,7 +21,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "enumerate": lambda *given: list(enumerate(*given)),
     "zip": lambda *given: list(zip(*given, strict=False)),
     "sum": lambda items: sum(items),
-    "json.dumps": lambda value, **_: json.dumps(value, ensure_ascii=False),
+    "json.dumps": lambda value, indent=None, sort_keys=False: json.dumps(
+        value, ensure_ascii=False, indent=indent and min(indent, 8), sort_keys=sort_keys
+    ),
 }
 _METHODS: dict[type, set[str]] = {
     dict: {"get", "items", "keys", "values", "pop", "setdefault"},
@@ -189,8 +191,15 @@ class _Program:
                 return charge(self._host, {self._value(key): self._value(value) for key, value in pairs})
             case ast.JoinedStr(values=parts):
                 return self._host.sized("".join([str(self._value(part)) for part in parts]))
-            case ast.FormattedValue(value=value):
-                return charge(self._host, self._value(value))
+            case ast.FormattedValue(value=value, conversion=conversion, format_spec=layout):
+                shown = charge(self._host, self._value(value))
+                return (
+                    opaque(str(shown))
+                    if layout
+                    else repr(shown)
+                    if conversion == ord("r") and is_known(str(shown))
+                    else shown
+                )
             case ast.Subscript(value=whole, slice=key):
                 if self._dotted(whole) == "os.environ":
                     if (found := self._call.environ(self._value(key))) is None:
@@ -249,7 +258,8 @@ class _Program:
             raise Exit(code % 256 if isinstance(code, int) else int(code is not None))
         if name == "print":
             if "file" not in keywords:
-                self.output.append(" ".join(map(str, charge(self._host, arguments))) + "\n")
+                line = keywords.get("sep", " ")[:100].join(map(str, charge(self._host, arguments)))
+                self.output.append(line + keywords.get("end", "\n"))
             return None
         if name in ("os.getenv", "os.environ.get"):
             found = self._call.environ(arguments[0])

@@ -14,8 +14,9 @@ from deadgate.expressions.values import to_json
 from deadgate.expressions.world import World
 from deadgate.shell.host import Guard
 from deadgate.shell.outline import UNREADABLE
+from deadgate.simulate.escapes import Escape
 from deadgate.simulate.gates import callers_of, gates_of
-from deadgate.simulate.planting import Escape, is_negated_probe, plant
+from deadgate.simulate.planting import is_negated_probe, plant
 from deadgate.simulate.project import Project, remembered
 from deadgate.simulate.purpose import is_named_as_check, tools_of
 from deadgate.simulate.reach import open_scope

@@ -1,15 +1,26 @@
 """Which jobs are gates: jobs whose purpose is to pass judgement on others."""
 
 from enum import Enum
+from functools import partial
 
-from deadgate.catalog.catalog import words_in
+from deadgate.catalog.catalog import action_name, words_in
 from deadgate.catalog.roles import OPAQUE, POLLING, VERIFYING, Role
+from deadgate.expressions.world import World
 from deadgate.settings.model import lists_job
 from deadgate.simulate.events import CALLED, events_of
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import is_named_as_follow_up, is_release, job_tools, reads_result, roles_of, verifies
-from deadgate.workflow.model import Job, Step, Workflow
+from deadgate.simulate.purpose import (
+    is_named_as_follow_up,
+    is_release,
+    job_tools,
+    reads_result,
+    roles_of,
+    tools_of,
+    verifies,
+)
+from deadgate.simulate.situation import Situation
+from deadgate.workflow.model import Job, Step, Workflow, is_local
 
 _GATE_WORDS = frozenset(
     """gate required status success successful succeeded pass passed ok green complete completed done
@@ -17,6 +28,8 @@ _GATE_WORDS = frozenset(
 )
 # With more steps than this, and work among them, a job is more than a gate.
 _MOST_STEPS = 6
+# With no more than this, a job may be a gate although it reads no result.
+_FEW_STEPS = 4
 _IDLE = frozenset({Role.OUTPUT, Role.FILTER})
 _PAPERWORK = _IDLE | {Role.ASSERTION, Role.PROBE, Role.CHORE, Role.CHECKOUT, Role.GATE}
 
@@ -79,9 +92,9 @@ def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
         return None
     required = bool(job.needs) and job.key in required_jobs(project, workflow)
     looks = _looks_at_results(job)
-    if not (listed or required or looks or _may_be_idle(job)):
+    if not (listed or required or looks or _may_be_idle(project, job)):
         return None
-    if not listed and _verifies_itself(project, workflow, job):
+    if not listed and (_verifies_itself(project, workflow, job) or _tests_an_action(project, workflow, job)):
         return None
     roles = roles_of(project, workflow, job)
     if looks and _judges(job, roles):
@@ -95,11 +108,8 @@ def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
         and roles & (OPAQUE | VERIFYING)
         and not roles & {Role.NOTIFY, Role.PUBLISH, Role.REQUEST}
     ):
-        return (
-            Kind.OPAQUE
-            if job.condition.status_functions - {"failure"} and _is_named_as_gate(job) and len(job.steps) <= _MOST_STEPS
-            else None
-        )
+        always_runs = job.condition.status_functions - {"failure"}
+        return Kind.OPAQUE if always_runs and _is_named_as_gate(job) and len(job.steps) <= _MOST_STEPS else None
     return Kind.IDLE if _is_idle(project, workflow, job) and precedes_merging(project, workflow) else None
 
 
@@ -119,12 +129,15 @@ def _is_handed_results(job: Job) -> bool:
 def _looks_at_results(job: Job) -> bool:
     if job.condition.status_functions or any(map(reads_result, job.references)):
         return True
-    return len(job.steps) <= 4 and any(step.condition.status_functions & {"failure", "cancelled"} for step in job.steps)
+    return len(job.steps) <= _FEW_STEPS and any(
+        step.condition.status_functions & {"failure", "cancelled"} for step in job.steps
+    )
 
 
-def _may_be_idle(job: Job) -> bool:
-    """A cheap test that spares parsing the scripts of most jobs."""
-    return 0 < len(job.steps) <= 4 and all(not step.uses or "harden" in step.uses for step in job.steps)
+def _may_be_idle(project: Project, job: Job) -> bool:
+    """A short job with no action that does anything."""
+    actions = {action_name(step.uses) for step in job.steps if step.uses}
+    return 0 < len(job.steps) <= _FEW_STEPS and actions <= project.catalog.monitors
 
 
 def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
@@ -134,6 +147,22 @@ def _verifies_itself(project: Project, workflow: Workflow, job: Job) -> bool:
     # A script called `check-results` that is handed the results is not a test.
     tools = job_tools(project, workflow, job)
     return any(tool.role in VERIFYING and not (tool.guessed and is_handed(step)) for step, tool in tools)
+
+
+def _tests_an_action(project: Project, workflow: Workflow, job: Job) -> bool:
+    """Whether a job hands results to the repository's own action, and fails unless that action fails."""
+
+    def fails_after(tried: Step, outcome: str) -> bool:
+        scope = Situation(project, workflow, World()).scope.extended({"steps": {tried.id: {"outcome": outcome}}})
+        return any(
+            ("steps", tried.id, "outcome") in step.condition.references
+            and any(tool.role is Role.ASSERTION for tool in tools_of(project, workflow, job, step))
+            and scope.world.is_possible(partial(step.condition.holds, scope))
+            for step in job.steps
+        )
+
+    tolerated = (step for step in job.steps if is_local(step.uses) and step.may_be_tolerated)
+    return any(fails_after(step, "success") and not fails_after(step, "failure") for step in tolerated)
 
 
 def _judges(job: Job, roles: frozenset[Role]) -> bool:
@@ -165,7 +194,7 @@ def _judges(job: Job, roles: frozenset[Role]) -> bool:
 
 
 def _is_idle(project: Project, workflow: Workflow, job: Job) -> bool:
-    scripts = [step.run for step in job.steps if step.run]
+    scripts = [script for step in job.steps if (script := step.run or step.input("script"))]
     if "outputs" in job.node or "environment" in job.node or not scripts:
         return False
     tools = job_tools(project, workflow, job)

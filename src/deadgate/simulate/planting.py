@@ -1,29 +1,24 @@
 """Makes one command fail, plays the rest of its job, and watches for anything that could turn red."""
 
-import itertools
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
 
-from deadgate.catalog.catalog import Argv, Tool, has_word, words_in
+from deadgate.catalog.catalog import Tool, has_word, words_in
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.catalog.weaknesses import weakness_of
 from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.template import parse_template
-from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, is_known, opaque
+from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, opaque
 from deadgate.shell.host import Call, Guard, Reply
+from deadgate.simulate.arguments import FILE_NAME, files_written, has_same_targets, selection
 from deadgate.simulate.environment import SUMMARY_FILE
+from deadgate.simulate.escapes import Escape, Trace, mentions
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.survey import StepStage, Target
 from deadgate.workflow.model import Action, Job, Step
 
-_OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
-_PRESENTATION = re.compile(
-    r"(?i)-(v+|q+|x)|--lf|-+.*(out|report|junit|log|json|xml|format|colou?r|verbose|quiet|failed|failures|retr|rerun).*"
-)
-_FILE = re.compile(r"[\w./-]*\w\.[a-z]{2,5}")
 _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 _ABOUT_OUTCOME = re.compile(
     r"(?i)fail|error|panic|fatal|abort|assert|not ok|found|problem|issue|violat|pass|succe|would|warn"
@@ -32,53 +27,6 @@ _FEW_PATHS = 8
 _LEAVES_A_MARK = frozenset({"touch", "mkdir", "rm", "mv", "cp"})
 _GIVING_UP = frozenset({"fail", "die", "abort", "bail", "exit", "fatal", "panic"})
 _KEEPS_CHANGES = frozenset({"git add", "git commit", "git stash", "git update-index"})
-
-
-@dataclass(slots=True)
-class Trace:
-    """What a play did from the target onwards."""
-
-    green: bool = True
-    reached: bool = False
-    # A search found a phrase that has nothing to do with failing, so a healthy run could have gone this way too.
-    incidental: bool = False
-    # Something that is not modelled has been given what the failure left behind.
-    doubt: str = ""
-    # The same tool ran again with other options, and may have met the same defect.
-    overlapped: bool = False
-    tolerated_by: Step | None = None
-    steps: list[Step] = field(default_factory=list)
-    # The later steps that look at the target's step, whether or not they then run.
-    readers: list[Step] = field(default_factory=list)
-    tools: list[Tool] = field(default_factory=list)
-    printed: list[str] = field(default_factory=list)
-    saved: dict[str, str] = field(default_factory=dict)
-    exports: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class Escape:
-    """A failure after which the job is still green, beside the same play without it."""
-
-    target: Target
-    owner: Job | Action
-    faulty: Trace
-    healthy: Trace
-
-
-def _has_same_targets(first: Argv, second: Argv) -> bool:
-    one, other = ({word for word in argv[1:] if not word.startswith("-")} for argv in (first, second))
-    return one <= other or other <= one or "." in other
-
-
-def _selection(argv: Argv) -> list[str]:
-    """The arguments that choose what is checked, rather than how it is reported or retried."""
-    pairs = itertools.pairwise(argv)
-    return [
-        word
-        for before, word in pairs
-        if not _PRESENTATION.fullmatch(word) and (word[:1] == "-" or not _OUTPUT_FLAG.fullmatch(before))
-    ]
 
 
 def is_negated_probe(target: Target) -> bool:
@@ -133,6 +81,7 @@ class _PlantedStage(StepStage):
         trace.green = steps.play_all()
         trace.printed = self.log + self.files.get(SUMMARY_FILE, [])
         trace.saved |= self.exported
+        trace.files = self._tainted_files()
         outputs = self.owner.node.map("outputs")
         for name in outputs if trace.green else ():
             try:
@@ -169,11 +118,7 @@ class _PlantedStage(StepStage):
         )
 
     def _mentions_leftovers(self, step: Step) -> bool:
-        names = [*self.exported, *(re.split(r"[/\\]", name)[-1] for name in self._tainted_files())]
-        maps = (step.node.map("with"), step.node.map("env"))
-        text = " ".join([step.run, step.node.text("if"), *(each.text(key) for each in maps for key in each)])
-        globs = [f"*.{name.rpartition('.')[2]}" for name in names if "." in name]
-        return any(name in text or not is_known(name) for name in names + globs if name)
+        return mentions(step, [*self.exported, *self._tainted_files()])
 
     def _may_notice(self, tool: Tool) -> bool:
         looks_at_tree = tool.role is Role.WORKTREE or tool.name.startswith("git diff")
@@ -203,11 +148,7 @@ class _PlantedStage(StepStage):
 
     def _fail(self, call: Call) -> Reply:
         self._trace.reached = True
-        pairs = zip(call.argv, call.argv[1:], strict=False)
-        values = [value for flag, value in pairs if _OUTPUT_FLAG.fullmatch(flag)] + [
-            word.partition("=")[2] for word in call.argv if word.startswith("-")
-        ]
-        self._named_files |= set(filter(_FILE.fullmatch, values))
+        self._named_files |= files_written(call.argv)
         if is_negated_probe(self._target):
             return Reply(int(not self._fails))
         if not self._fails:
@@ -265,7 +206,7 @@ class _PlantedStage(StepStage):
         ):
             phrases = [word for word in call.argv if _PHRASE.fullmatch(word)]
             self._trace.incidental |= bool(phrases) and not any(map(_ABOUT_OUTCOME.search, phrases))
-        if tool.role is Role.FILTER and not call.stdin and not any(map(_FILE.fullmatch, call.argv)):
+        if tool.role is Role.FILTER and not call.stdin and not any(map(FILE_NAME.fullmatch, call.argv)):
             return Reply(reply.status)
         return Reply(reply.status, reply.output and opaque(reply.output, *inputs) + "\n")
 
@@ -295,11 +236,11 @@ class _PlantedStage(StepStage):
             call.argv, self.catalog, self.repository, call.folder, lambda _: False
         ):
             return False
-        if call.folder != planted.folder or not _has_same_targets(planted.argv, call.argv):
+        if call.folder != planted.folder or not has_same_targets(planted.argv, call.argv):
             return False
         in_same_step = self.trail == self.route
         is_retry = (in_same_step and planted.tested) or self.trail[-1] in self._trace.readers
-        if target.weakness or is_retry or _selection(planted.argv) == _selection(call.argv):
+        if target.weakness or is_retry or selection(planted.argv) == selection(call.argv):
             return True
         self._trace.overlapped = True
         return False

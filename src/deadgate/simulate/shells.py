@@ -22,6 +22,8 @@ class Script(NamedTuple):
     elsewhere: bool = False
     # How it is run depends on the version of the action that runs it.
     unsure: bool = False
+    # No `shell` key names its interpreter.
+    by_default: bool = False
 
 
 def run_defaults(workflow: Workflow | None, job: Job | None) -> Map:
@@ -54,9 +56,9 @@ def script_of(
     """The script that a step runs, whether in `run` or in an action's input. Pass no `job` inside an action."""
     if node := step.node.scalar("run"):
         shell = render(step.node.text("shell") or run_defaults(workflow, job).text("shell"))
-        return Script(
-            node, step.run, from_shell_key(shell) if shell else _default_interpreter(workflow, job, platform())
-        )
+        if shell:
+            return Script(node, step.run, from_shell_key(shell))
+        return Script(node, step.run, _default_interpreter(workflow, job, platform()), by_default=True)
     entry = catalog.action_scripts.get(action_name(step.uses))
     node = step.node.map("with").scalar(entry["input"]) if entry else None
     if not entry or not node or step.input(entry.get("shell-input", "")) not in ("", "bash"):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deadgate.catalog.roles import VERIFYING
-from deadgate.expressions.syntax import STATUS_FUNCTIONS, Operation
+from deadgate.expressions.syntax import is_status_call
 from deadgate.findings import Finding, Place
+from deadgate.rules.never_runs import idle_triggers
 from deadgate.rules.registry import GROUPS
 from deadgate.rules.rule import Unit
 from deadgate.rules.swallowed import swallowed_in
@@ -153,21 +154,18 @@ def _operands(project: Project, units: Sequence[Unit]) -> SubScore:
     part = SubScore("operands", "operands that decide their condition")
     for unit in units:
         conditions = [part for _, part in conditions_in(unit)]
-        total = sum(
-            not (isinstance(leaf, Operation) and leaf.name in STATUS_FUNCTIONS)
-            for each in conditions
-            for leaf in leaves(each.condition.expression)
-        )
+        total = sum(not is_status_call(leaf) for each in conditions for leaf in leaves(each.condition.expression))
         lines = {
             line
             for each in conditions
             if (node := each.node.scalar("if"))
             for line in range(line_of(node), last_line_of(node) + 1)
         }
+        triggers = list(idle_triggers(project, unit)) if isinstance(unit, Workflow) else []
         dead = [
             Item(each.place, each.job, each.message)
             for each in _group(project, unit, "Conditions")
-            if each.place.line in lines and "starts the workflow" not in each.message
+            if each.place.line in lines and each not in triggers
         ]
         part.survivors += dead
         part.caught += max(0, total - len(dead))

@@ -295,7 +295,7 @@ class _Session:
         stops = as_text(self.variables["erroractionpreference"]).lower() == "stop"
         text = self.script.text(node)
         # Windows PowerShell turns redirected error output into a terminating error.
-        redirects_errors = "2>" in text and self._parent.interpreter.description.startswith("`powershell")
+        redirects_errors = "2>" in text and self._parent.interpreter.program == "powershell"
         strict = stops and (is_true(self.variables[_STRICT], self._world) or redirects_errors)
         chain = (*self._parent.chain, Site("", self.script.line(node), text.strip()))
         stdin = "".join([as_text(item) + "\n" for item in as_list(piped)])
