@@ -185,20 +185,16 @@ def test_an_internal_error_costs_only_its_own_file(repo, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "path", "matches"),
     [
-        *[
-            ("*.js", "a.js", True),
-            ("*.js", "a/b.js", False),
-            ("**.js", "a/b.js", True),
-            ("**/a", "a", True),
-            ("a/**", "b/a/c", False),
-        ],
-        *[
-            ("ab?c", "ac", True),
-            ("ab?c", "abxc", False),
-            ("v[0-9]+", "v12", True),
-            ("a\\*", "a*", True),
-            ("{a,b}*", "a", False),
-        ],
+        ("*.js", "a.js", True),
+        ("*.js", "a/b.js", False),
+        ("**.js", "a/b.js", True),
+        ("**/a", "a", True),
+        ("a/**", "b/a/c", False),
+        ("ab?c", "ac", True),
+        ("ab?c", "abxc", False),
+        ("v[0-9]+", "v12", True),
+        ("a\\*", "a*", True),
+        ("{a,b}*", "a", False),
     ],
 )
 def test_githubs_patterns(pattern, path, matches):

@@ -6,136 +6,78 @@ from shells import modelled, real
 from deadgate.expressions.unknowns import marker, opaque
 
 BASH = [
-    *[
-        "a=abc.tar.gz; echo ${a#*.} ${a##*.} ${a%.*} ${a%%.*} ${a#x} ${#a}",
-        "a=aXbXc; echo ${a/X/-} ${a//X} ${a/#a/1} ${a/%c/2} ${a//[ab]/.}",
-    ],
-    *["a=hello; echo ${a:1} ${a:1:2} ${a: -2} ${a:0:-1} ${a: -9}. ${a^} ${a^^}; b=AB; echo ${b,} ${b,,}"],
-    *[
-        'e=; echo "${u-1}${e-2}${e:-3}${u+4}${e+5}${e:+6}${n:=7}$n"',
-        "echo a; echo ${u:?no}; echo b",
-        "set -u; echo ${u:-a}; echo $u",
-    ],
-    *[
-        "a=' x  y '; printf '[%s]' $a \"$a\" x${a}y ''$e $e \"\"",
-        "IFS=:; a='x::y:'; printf '[%s]' $a",
-        "IFS=' ,'; a='x , y  z'; printf '[%s]' $a",
-    ],
-    *[
-        "IFS=; a='x y'; printf '[%s]' $a",
-        'set -- a "b c"; printf "[%s]" "$@" $@ "$*" "x$@y" $# $2 "$3"',
-        "set -- a b c; shift 2; echo $1; shift 2; echo $?",
-    ],
-    *[
-        "a=(x 'y z'); a+=(w); a[5]=v; a[0]+=!; printf '[%s]' \"${a[@]}\" ${!a[@]} ${#a[@]} ${a[1]} $a",
-        'a=(x y); IFS=,; echo "${a[*]}" ${a[-1]} "${a[@]/x/z}"',
-    ],
-    *[
-        "declare -A m=([k]=v); m[j]=w; unset 'm[k]'; echo ${!m[@]} ${m[j]} ${m[no]:-none}",
-        "a=(x y); a=z; echo ${a[@]}; unset a; echo ${#a[@]}",
-        "n=v; v=w; echo ${!n}",
-    ],
-    *[
-        "echo {a,b}{1..2} {3..1} '{a,b}' {a}",
-        'echo $\'a\\tb\\x41\\101\' "\\$a \\" \\x" \\$ a\\ b é $',
-        "echo `echo a` \"$(echo 'b  c'; echo)\".",
-    ],
-    *[
-        "echo -n a; echo -e 'b\\nc'; echo 'd\\ne' -n",
-        "printf '%s-%3s|%-3s|%d%%\\n' a b c 4 d; printf -v v '%b' 'x\\ty'; echo \"$v\"; printf -- '%d'",
-    ],
-    *[
-        "echo $((7/2)) $((-7/2)) $((-7%3)) $((1+2*3-4)) $(((1+2)*3)) "
-        "$((5&3|8^1)) $((!0)) $((2>1)) $((2<=1)) $((1!=1)) $((+1))"
-    ],
-    *[
-        "a=1; echo $((a++)) $((++a)) $((a--)) $((a*=4)) $((a?b=1:2)) $((0&&a++)) "
-        "$((1||a++)) $((0?a++:5)) $((1&&2)) $((0||0)) $((a,u)) $a $b"
-    ],
-    *[
-        "let a=2 a-=2; echo $?; declare -i n=1+1; n+=3; echo $n",
-        "for ((i=0;i<3;i++)); do ((i==1)) && continue; echo $i; done; for ((;;)); do break; done",
-    ],
-    *[
-        "for a in 1 2; do for b in 1 2; do echo $a$b; continue 2; done; done; "
-        "for a in 1 2; do while :; do break 2; done; echo no; done"
-    ],
-    *[
-        "n=0; until [ $n -ge 2 ]; do n=$((n+1)); false; done; echo $? $n; for a in $e; do false; done; echo $?",
-        "f() { for a; do echo $a; done; }; f 1 2; break",
-    ],
-    *[
-        "case ab in a) echo 1;; a?|x) echo 2;& z) echo 3;;& '*') echo 4;; *b) echo 5;; esac",
-        "case b in (a) ;; [!a]) echo 1;; esac; false; case a in b) ;; esac",
-    ],
-    *[
-        "test; echo $?; [ a ]; echo $?; [ ! a ]; echo $?; test -n; echo $?; test a b; echo $?; "
-        "[ x -eq 1 ]; echo $?; test ! = !; echo $?; test \\( a = b \\) -o 1 -le 1"
-    ],
-    *[
-        "[[ ab == a* && ab != 'a*' && ! -z a && 1+1 -eq 2 && aab == +(a)b ]]",
-        "a=1; [[ -v a && ! -v b ]]; echo $?; [[ a == A || '' ]]",
-    ],
-    *[
-        "[[ v1.2 =~ ^v([0-9]+)\\.([[:digit:]])$ ]]; echo ${BASH_REMATCH[2]}; [[ ab =~ 'a.' ]]",
-        "echo a > f; : > g; [ -s f -a -f g -a ! -s g ]",
-    ],
-    *[
-        "a=1; f() { local a=$a; a+=2; g; return 3; }; g() { echo $a; }; f; echo $? $a; unset -f g; return",
-        "f() { declare -g a=1; declare b=2; }; f; echo $a$b; local c",
-    ],
-    *[
-        "a=1; (a=2; exit 300); echo $? $a; echo | a=3; echo $a; exit x",
-        "export a=1; b=2; c=3 bash -c 'echo $a$b$c $1' x y; echo $c; set -a; d=4; printenv d; printenv b",
-    ],
-    *[
-        "read a b <<< ' 1 2 3 '; echo \"$a|$b\"; read <<< ' x\\y'; echo "
-        '"$REPLY"; printf z | { read -r c d; echo $? $c$d; }',
-        "read -d , a <<< 'x,y'; IFS=, read -ra b <<< 'p,q,'; echo $a ${#b[@]}",
-    ],
-    *[
-        "mapfile a <<< $'x\\ny'; readarray -t b < <(printf 'p\\nq'); printf '[%s]' \"${a[@]}\" \"${b[@]}\"",
-        "a=1; cat <<EOF | cat\n $a \"$(echo b)\" \\$a\nEOF\ncat <<'EOF'\n$a\nEOF\ncat <<-EOF\n\tx\n\tEOF",
-    ],
-    *[
-        "echo a > f; echo b >> f; echo c >&2; echo d >/dev/null; { echo e >&2; } 2>&1; "
-        "cat f; echo $(<f); echo g &> f; cat < f; echo h >/dev/stdout",
-        "exec 3>&1 >f; echo a; echo b >&3",
-    ],
-    *[
-        "trap 'echo bye $?' EXIT INT; trap - INT; exit 2",
-        "trap 'echo no' 0; trap - EXIT",
-        "set -E; trap 'echo err' ERR; f() { false; true; }; f; (false; true)",
-        "trap 'true; exit' EXIT; false",
-    ],
-    *[
-        "eval 'a=1;' echo '$a'; command echo b; builtin echo c; time echo d; exec echo e; echo f",
-        "false | true | bad; echo ${PIPESTATUS[@]}; set -o pipefail; cry | bad | ok",
-        "bad & wait $!; echo $?; wait 1; echo $?; ''",
-    ],
-    *[
-        "printf 'a\\nB\\nab\\n' > f; grep -ci b f; grep -x a f",
-        "printf 'a.b\\naxb a\\n' | grep -F -e . -e q; echo 'ab a' | grep -ow "
-        "a; echo 'a+' | grep -c 'a+'; echo aa | egrep -o 'a|aa'",
-    ],
-    *[
-        "echo 'a b' | grep '\\<b\\>'; echo aa | grep 'a\\{2\\}'; printf '' | grep -v a",
-        "echo aBc | tr a-c 12 | tr '[:upper:]' '[:lower:]' | tr -d '\\n'",
-        "printf 'b\\na\\nb\\nb\\n' | tee f | uniq; sort -ru f; wc -l < f; wc -w < f; echo c | tee -a f; cat f",
-    ],
-    *[
-        "seq 3 | head -n 2; seq 2 12 | tail -1; seq 12 | head; printf 'a:b\\nc\\n' | cut -d: -f2",
-        "echo aXaX | sed s/a/b/; echo aXaX | sed -E 's/a|X$/\\n/g'",
-        "echo '{\"a\":[1,\"x\"]}' > f; jq . f; jq -c .a f; jq -r '.a[]' f; jq -j '.a[]' f",
-    ],
-    *[
-        'echo 1 2 | jq -sc .; echo a | jq -R .; echo \'{"b":1,"a":2}\' | jq -Sc .; jq -n --arg a x --argjson b '
-        "1 '[$a,$b]|length'; jq -ne null; echo $?; jq -ne empty; echo $?; jq -n 'error(\"x\")'"
-    ],
-    *[
-        "env A=1 sh -c 'echo $A'; env false; echo $?; echo a | xargs bad; echo $?; echo 'echo b; exit 3' | bash -s",
-        "bash -euo pipefail -c 'bad | ok; echo no'; echo $?; ! { false; }; ! (( 1 ))",
-    ],
+    "a=abc.tar.gz; echo ${a#*.} ${a##*.} ${a%.*} ${a%%.*} ${a#x} ${#a}",
+    "a=aXbXc; echo ${a/X/-} ${a//X} ${a/#a/1} ${a/%c/2} ${a//[ab]/.}",
+    "a=hello; echo ${a:1} ${a:1:2} ${a: -2} ${a:0:-1} ${a: -9}. ${a^} ${a^^}; b=AB; echo ${b,} ${b,,}",
+    'e=; echo "${u-1}${e-2}${e:-3}${u+4}${e+5}${e:+6}${n:=7}$n"',
+    "echo a; echo ${u:?no}; echo b",
+    "set -u; echo ${u:-a}; echo $u",
+    "a=' x  y '; printf '[%s]' $a \"$a\" x${a}y ''$e $e \"\"",
+    "IFS=:; a='x::y:'; printf '[%s]' $a",
+    "IFS=' ,'; a='x , y  z'; printf '[%s]' $a",
+    "IFS=; a='x y'; printf '[%s]' $a",
+    'set -- a "b c"; printf "[%s]" "$@" $@ "$*" "x$@y" $# $2 "$3"',
+    "set -- a b c; shift 2; echo $1; shift 2; echo $?",
+    "a=(x 'y z'); a+=(w); a[5]=v; a[0]+=!; printf '[%s]' \"${a[@]}\" ${!a[@]} ${#a[@]} ${a[1]} $a",
+    'a=(x y); IFS=,; echo "${a[*]}" ${a[-1]} "${a[@]/x/z}"',
+    "declare -A m=([k]=v); m[j]=w; unset 'm[k]'; echo ${!m[@]} ${m[j]} ${m[no]:-none}",
+    "a=(x y); a=z; echo ${a[@]}; unset a; echo ${#a[@]}",
+    "n=v; v=w; echo ${!n}",
+    "echo {a,b}{1..2} {3..1} '{a,b}' {a}",
+    'echo $\'a\\tb\\x41\\101\' "\\$a \\" \\x" \\$ a\\ b é $',
+    "echo `echo a` \"$(echo 'b  c'; echo)\".",
+    "echo -n a; echo -e 'b\\nc'; echo 'd\\ne' -n",
+    "printf '%s-%3s|%-3s|%d%%\\n' a b c 4 d; printf -v v '%b' 'x\\ty'; echo \"$v\"; printf -- '%d'",
+    "echo $((7/2)) $((-7/2)) $((-7%3)) $((1+2*3-4)) $(((1+2)*3)) "
+    "$((5&3|8^1)) $((!0)) $((2>1)) $((2<=1)) $((1!=1)) $((+1))",
+    "a=1; echo $((a++)) $((++a)) $((a--)) $((a*=4)) $((a?b=1:2)) $((0&&a++)) "
+    "$((1||a++)) $((0?a++:5)) $((1&&2)) $((0||0)) $((a,u)) $a $b",
+    "let a=2 a-=2; echo $?; declare -i n=1+1; n+=3; echo $n",
+    "for ((i=0;i<3;i++)); do ((i==1)) && continue; echo $i; done; for ((;;)); do break; done",
+    "for a in 1 2; do for b in 1 2; do echo $a$b; continue 2; done; done; "
+    "for a in 1 2; do while :; do break 2; done; echo no; done",
+    "n=0; until [ $n -ge 2 ]; do n=$((n+1)); false; done; echo $? $n; for a in $e; do false; done; echo $?",
+    "f() { for a; do echo $a; done; }; f 1 2; break",
+    "case ab in a) echo 1;; a?|x) echo 2;& z) echo 3;;& '*') echo 4;; *b) echo 5;; esac",
+    "case b in (a) ;; [!a]) echo 1;; esac; false; case a in b) ;; esac",
+    "test; echo $?; [ a ]; echo $?; [ ! a ]; echo $?; test -n; echo $?; test a b; echo $?; "
+    "[ x -eq 1 ]; echo $?; test ! = !; echo $?; test \\( a = b \\) -o 1 -le 1",
+    "[[ ab == a* && ab != 'a*' && ! -z a && 1+1 -eq 2 && aab == +(a)b ]]",
+    "a=1; [[ -v a && ! -v b ]]; echo $?; [[ a == A || '' ]]",
+    "[[ v1.2 =~ ^v([0-9]+)\\.([[:digit:]])$ ]]; echo ${BASH_REMATCH[2]}; [[ ab =~ 'a.' ]]",
+    "echo a > f; : > g; [ -s f -a -f g -a ! -s g ]",
+    "a=1; f() { local a=$a; a+=2; g; return 3; }; g() { echo $a; }; f; echo $? $a; unset -f g; return",
+    "f() { declare -g a=1; declare b=2; }; f; echo $a$b; local c",
+    "a=1; (a=2; exit 300); echo $? $a; echo | a=3; echo $a; exit x",
+    "export a=1; b=2; c=3 bash -c 'echo $a$b$c $1' x y; echo $c; set -a; d=4; printenv d; printenv b",
+    "read a b <<< ' 1 2 3 '; echo \"$a|$b\"; read <<< ' x\\y'; echo "
+    '"$REPLY"; printf z | { read -r c d; echo $? $c$d; }',
+    "read -d , a <<< 'x,y'; IFS=, read -ra b <<< 'p,q,'; echo $a ${#b[@]}",
+    "mapfile a <<< $'x\\ny'; readarray -t b < <(printf 'p\\nq'); printf '[%s]' \"${a[@]}\" \"${b[@]}\"",
+    "a=1; cat <<EOF | cat\n $a \"$(echo b)\" \\$a\nEOF\ncat <<'EOF'\n$a\nEOF\ncat <<-EOF\n\tx\n\tEOF",
+    "echo a > f; echo b >> f; echo c >&2; echo d >/dev/null; { echo e >&2; } 2>&1; "
+    "cat f; echo $(<f); echo g &> f; cat < f; echo h >/dev/stdout",
+    "exec 3>&1 >f; echo a; echo b >&3",
+    "trap 'echo bye $?' EXIT INT; trap - INT; exit 2",
+    "trap 'echo no' 0; trap - EXIT",
+    "set -E; trap 'echo err' ERR; f() { false; true; }; f; (false; true)",
+    "trap 'true; exit' EXIT; false",
+    "eval 'a=1;' echo '$a'; command echo b; builtin echo c; time echo d; exec echo e; echo f",
+    "false | true | bad; echo ${PIPESTATUS[@]}; set -o pipefail; cry | bad | ok",
+    "bad & wait $!; echo $?; wait 1; echo $?; ''",
+    "printf 'a\\nB\\nab\\n' > f; grep -ci b f; grep -x a f",
+    "printf 'a.b\\naxb a\\n' | grep -F -e . -e q; echo 'ab a' | grep -ow "
+    "a; echo 'a+' | grep -c 'a+'; echo aa | egrep -o 'a|aa'",
+    "echo 'a b' | grep '\\<b\\>'; echo aa | grep 'a\\{2\\}'; printf '' | grep -v a",
+    "echo aBc | tr a-c 12 | tr '[:upper:]' '[:lower:]' | tr -d '\\n'",
+    "printf 'b\\na\\nb\\nb\\n' | tee f | uniq; sort -ru f; wc -l < f; wc -w < f; echo c | tee -a f; cat f",
+    "seq 3 | head -n 2; seq 2 12 | tail -1; seq 12 | head; printf 'a:b\\nc\\n' | cut -d: -f2",
+    "echo aXaX | sed s/a/b/; echo aXaX | sed -E 's/a|X$/\\n/g'",
+    "echo '{\"a\":[1,\"x\"]}' > f; jq . f; jq -c .a f; jq -r '.a[]' f; jq -j '.a[]' f",
+    'echo 1 2 | jq -sc .; echo a | jq -R .; echo \'{"b":1,"a":2}\' | jq -Sc .; jq -n --arg a x --argjson b '
+    "1 '[$a,$b]|length'; jq -ne null; echo $?; jq -ne empty; echo $?; jq -n 'error(\"x\")'",
+    "env A=1 sh -c 'echo $A'; env false; echo $?; echo a | xargs bad; echo $?; echo 'echo b; exit 3' | bash -s",
+    "bash -euo pipefail -c 'bad | ok; echo no'; echo $?; ! { false; }; ! (( 1 ))",
     'cat <<E\na $(echo "b)" ) `echo c` $((1+1))\nE',
     "a=xy; echo ${a/$(echo x)/z}; case b in $(echo b)) echo m;; esac",
     'echo "a b" | while read -r x y; do echo $y; done; printf "a\\0b\\0" | { read -d "" x; echo $x; }',
@@ -199,46 +141,38 @@ def test_dash_differs_from_bash(stubs, script):
 @pytest.mark.parametrize(
     "script",
     [
-        *[
-            "if then",
-            "while :; do :; done",
-            "while :; do n=$((n+1)); done",
-            "f() { f; }; f",
-            "a=x; while :; do a=$a$a; done",
-        ],
-        *[
-            "for i in {1..999999}; do :; done",
-            "getopts a b",
-            "wait -n",
-            "echo $((1/0))",
-            "echo $((2**3))",
-            "[[ a == !(b) ]]",
-            "shopt -s lastpipe",
-        ],
-        *[
-            "[ -f somewhere ]",
-            '[ "$U" = a ]',
-            '[ "${U%x}" = a ]',
-            "[ ${#U} -gt 1 ]",
-            "case $U in a*) exit 1;; esac",
-            "[[ $U =~ a ]]",
-            "exit $U",
-        ],
-        *[
-            "for a in $U; do [ $a = b ] || exit 1; done",
-            "(( U > 1 ))",
-            "echo $U | grep -q a",
-            "echo a | grep -P '\\d'",
-            "trap : DEBUG",
-            "declare -n a=b",
-        ],
-        *[
-            "[[ " + "a" * 60 + "b =~ ^(a|aa)+$ ]]",
-            "[[ a =~ (a{999}){999} ]]",
-            "jq -n 'repeat(1) | empty'",
-            "jq -n '[range(1e9)]'",
-        ],
-        *["jq -n 'import \"a\" as a; 1'", "jq -n 'input_filename'", "jq -n '1 +'"],
+        "if then",
+        "while :; do :; done",
+        "while :; do n=$((n+1)); done",
+        "f() { f; }; f",
+        "a=x; while :; do a=$a$a; done",
+        "for i in {1..999999}; do :; done",
+        "getopts a b",
+        "wait -n",
+        "echo $((1/0))",
+        "echo $((2**3))",
+        "[[ a == !(b) ]]",
+        "shopt -s lastpipe",
+        "[ -f somewhere ]",
+        '[ "$U" = a ]',
+        '[ "${U%x}" = a ]',
+        "[ ${#U} -gt 1 ]",
+        "case $U in a*) exit 1;; esac",
+        "[[ $U =~ a ]]",
+        "exit $U",
+        "for a in $U; do [ $a = b ] || exit 1; done",
+        "(( U > 1 ))",
+        "echo $U | grep -q a",
+        "echo a | grep -P '\\d'",
+        "trap : DEBUG",
+        "declare -n a=b",
+        "[[ " + "a" * 60 + "b =~ ^(a|aa)+$ ]]",
+        "[[ a =~ (a{999}){999} ]]",
+        "jq -n 'repeat(1) | empty'",
+        "jq -n '[range(1e9)]'",
+        "jq -n 'import \"a\" as a; 1'",
+        "jq -n 'input_filename'",
+        "jq -n '1 +'",
     ],
 )
 def test_what_cannot_be_known_is_not_guessed(script, monkeypatch):
@@ -269,66 +203,44 @@ def test_jq_sees_only_the_steps_environment(monkeypatch):
 @pytest.mark.parametrize(
     ("script", "status"),
     [
-        *[
-            ("bad", 3),
-            ("bad; ok", 0),
-            ("bad; Write-Host a", 3),
-            ("bad && ok", 3),
-            ("bad || cry", 2),
-            ("ok || bad", 0),
-            ("bad; return", 0),
-        ],
-        *[
-            ("exit 4", 4),
-            ("bad; exit", 0),
-            ("throw 'a'", 1),
-            ("Write-Error a", 1),
-            ("$ErrorActionPreference = 'Continue'; Write-Error a", 0),
-        ],
-        *[
-            ("try { throw 'a' } catch { exit 5 }", 5),
-            ("try { throw 'a' } finally { ok }", 1),
-            ("try { ok } finally { bad }", 3),
-        ],
-        *[
-            ("if (0) { exit 1 } elseif ('a') { exit 2 } else { exit 3 }", 2),
-            ("if ($null) { exit 1 } else { exit 3 }", 3),
-        ],
-        *[
-            (
-                "$n = 0; foreach ($a in 1, 2, 3, 4) { if ($a -eq 1) { continue "
-                "}; if ($a -gt 3) { break }; $n += $a }; exit $n",
-                5,
-            )
-        ],
-        *[
-            ("$n = 1; $n++; exit $n", 2),
-            ("$a = @(); $a += 'x'; $a += 'y'; exit $a.Count", 2),
-            ("exit (@(1, 2, 1) -eq 1).Count", 2),
-        ],
-        *[
-            ("if ('A' -eq 'a' -and 1 -lt 2 -and 2 -le 2 -and 2 -ge 1) { exit 6 }", 6),
-            ("if ($true -xor $true) { exit 6 }", 0),
-        ],
-        *[
-            ("if ('a', 'b' -contains 'B' -and 'abc' -match 'B.') { exit 7 }", 7),
-            ("if ((('a', 'b') -join '-') -ne 'a-b') { exit 7 }", 0),
-        ],
-        *[
-            ("if ($null -eq '' -or $true -eq 0 -or !'a') { exit 7 }", 0),
-            ("$a = 'x'; if (\"$a $($a) ${a} `$\" -eq 'x x x $') { exit 8 }", 8),
-        ],
-        *[
-            ("$w = say; if ($w -eq 'word') { exit 9 }", 9),
-            ("$env:A = 2; exit $env:A", 2),
-            ("exit $env:N", 7),
-            ('bad; Write-Host "$(ok)"', 0),
-        ],
-        *[
-            ("exit (1, 2, 3 | Where-Object { $_ -gt 1 } | ForEach-Object { $_ }).Count", 2),
-            ("exit ('{\"A\": 4}' | ConvertFrom-Json).a", 4),
-            ("'{' | ConvertFrom-Json", 1),
-        ],
+        ("bad", 3),
+        ("bad; ok", 0),
+        ("bad; Write-Host a", 3),
+        ("bad && ok", 3),
+        ("bad || cry", 2),
+        ("ok || bad", 0),
+        ("bad; return", 0),
+        ("exit 4", 4),
+        ("bad; exit", 0),
+        ("throw 'a'", 1),
+        ("Write-Error a", 1),
+        ("$ErrorActionPreference = 'Continue'; Write-Error a", 0),
+        ("try { throw 'a' } catch { exit 5 }", 5),
+        ("try { throw 'a' } finally { ok }", 1),
+        ("try { ok } finally { bad }", 3),
+        ("if (0) { exit 1 } elseif ('a') { exit 2 } else { exit 3 }", 2),
+        ("if ($null) { exit 1 } else { exit 3 }", 3),
+        (
+            "$n = 0; foreach ($a in 1, 2, 3, 4) { if ($a -eq 1) { continue "
+            "}; if ($a -gt 3) { break }; $n += $a }; exit $n",
+            5,
+        ),
+        ("$n = 1; $n++; exit $n", 2),
+        ("$a = @(); $a += 'x'; $a += 'y'; exit $a.Count", 2),
+        ("exit (@(1, 2, 1) -eq 1).Count", 2),
+        ("if ('A' -eq 'a' -and 1 -lt 2 -and 2 -le 2 -and 2 -ge 1) { exit 6 }", 6),
+        ("if ($true -xor $true) { exit 6 }", 0),
+        ("if ('a', 'b' -contains 'B' -and 'abc' -match 'B.') { exit 7 }", 7),
+        ("if ((('a', 'b') -join '-') -ne 'a-b') { exit 7 }", 0),
+        ("if ($null -eq '' -or $true -eq 0 -or !'a') { exit 7 }", 0),
+        ("$a = 'x'; if (\"$a $($a) ${a} `$\" -eq 'x x x $') { exit 8 }", 8),
+        ("$w = say; if ($w -eq 'word') { exit 9 }", 9),
+        ("$env:A = 2; exit $env:A", 2),
+        ("exit $env:N", 7),
+        ('bad; Write-Host "$(ok)"', 0),
+        ("exit (1, 2, 3 | Where-Object { $_ -gt 1 } | ForEach-Object { $_ }).Count", 2),
+        ("exit ('{\"A\": 4}' | ConvertFrom-Json).a", 4),
+        ("'{' | ConvertFrom-Json", 1),
         ("$a = 1,2,3; if ($a.Count -eq 3) { exit 4 }", 4),
         ("$a = @(); if ($a) { exit 1 } else { exit 2 }", 2),
         ('if ("0") { exit 1 }; exit 2', 1),
@@ -379,28 +291,22 @@ def test_powershell(script, status):
 @pytest.mark.parametrize(
     ("script", "status"),
     [
-        *[
-            ("bad", 3),
-            ("bad\nok", 0),
-            ("bad & ok", 0),
-            ("@bad\nrem a\n:: b\necho c", 3),
-            ("bad && ok", 3),
-            ("bad || cry", 2),
-            ("ok || bad", 0),
-        ],
-        *[
-            ("bad ^\n  more", 3),
-            ("bad\nset A=1", 0),
-            ("bad\nexit /b", 1),
-            ("bad\nif errorlevel 4 exit 0", 3),
-            ("bad\nif errorlevel 3 exit 0", 0),
-        ],
-        *[
-            ("bad\nif %errorlevel% gtr 2 ok", 0),
-            ("bad\nif %errorlevel% lss 3 ok", 3),
-            ("if %N% neq 7 bad", 0),
-            ("call bad 2>&1\nif a==b ok", 3),
-        ],
+        ("bad", 3),
+        ("bad\nok", 0),
+        ("bad & ok", 0),
+        ("@bad\nrem a\n:: b\necho c", 3),
+        ("bad && ok", 3),
+        ("bad || cry", 2),
+        ("ok || bad", 0),
+        ("bad ^\n  more", 3),
+        ("bad\nset A=1", 0),
+        ("bad\nexit /b", 1),
+        ("bad\nif errorlevel 4 exit 0", 3),
+        ("bad\nif errorlevel 3 exit 0", 0),
+        ("bad\nif %errorlevel% gtr 2 ok", 0),
+        ("bad\nif %errorlevel% lss 3 ok", 3),
+        ("if %N% neq 7 bad", 0),
+        ("call bad 2>&1\nif a==b ok", 3),
     ],
 )
 def test_cmd(script, status):
@@ -408,37 +314,25 @@ def test_cmd(script, status):
 
 
 PYTHON = [
-    *[
-        "import sys as s; s.exit(260)",
-        "exit('a')",
-        "raise SystemExit",
-        "raise ValueError",
-        "assert 1 < 2",
-        "assert []",
-        "{}['a']",
-    ],
-    *[
-        "import os; os.environ['NO']",
-        "import os; print(os.getenv('NO', 'd'), os.environ.get('N'), os.getenv('NO'))",
-        "import json; json.loads('{')",
-    ],
-    *[
-        "n: int = 0\nfor a, b in [(1, 2), (3, 4), (5, 6)]:\n  if a == 1: continue\n "
-        " if a > 3: break\n  n += b\nelse:\n  n = 9\nprint(n)"
-    ],
-    *["for a in ():\n  pass\nelse:\n  print(-1 if not 0 else 2, 0 or 'a', 1 and 0, None is None, f'{1}x')"],
-    *[
-        "d = {k: v for k, v in zip('ab', [1, 2]) if v != 1}; d['c'] = 3; print(sorted(d), "
-        "list(d.items()), {x for x in d} - {'b'}, sum(d.values()))"
-    ],
-    *[
-        "a = 'k'; b = [a + c for a in 'xy' for c in 'z']; b.append(a); "
-        "print(','.join(b), max(b), len(b), list(enumerate(b)))"
-    ],
-    *[
-        "def f(a):\n  return a.upper()\ndef g():\n  pass\nif __name__ == '__main__':\n  print(f('a'), g())",
-        "import json, sys; print(json.dumps({'a': [1]})); print(1, file=sys.stderr)",
-    ],
+    "import sys as s; s.exit(260)",
+    "exit('a')",
+    "raise SystemExit",
+    "raise ValueError",
+    "assert 1 < 2",
+    "assert []",
+    "{}['a']",
+    "import os; os.environ['NO']",
+    "import os; print(os.getenv('NO', 'd'), os.environ.get('N'), os.getenv('NO'))",
+    "import json; json.loads('{')",
+    "n: int = 0\nfor a, b in [(1, 2), (3, 4), (5, 6)]:\n  if a == 1: continue\n "
+    " if a > 3: break\n  n += b\nelse:\n  n = 9\nprint(n)",
+    "for a in ():\n  pass\nelse:\n  print(-1 if not 0 else 2, 0 or 'a', 1 and 0, None is None, f'{1}x')",
+    "d = {k: v for k, v in zip('ab', [1, 2]) if v != 1}; d['c'] = 3; print(sorted(d), "
+    "list(d.items()), {x for x in d} - {'b'}, sum(d.values()))",
+    "a = 'k'; b = [a + c for a in 'xy' for c in 'z']; b.append(a); "
+    "print(','.join(b), max(b), len(b), list(enumerate(b)))",
+    "def f(a):\n  return a.upper()\ndef g():\n  pass\nif __name__ == '__main__':\n  print(f('a'), g())",
+    "import json, sys; print(json.dumps({'a': [1]})); print(1, file=sys.stderr)",
 ]
 
 
@@ -450,23 +344,17 @@ def test_python_gives_the_real_output_and_status(stubs, script):
 @pytest.mark.parametrize(
     "script",
     [
-        *[
-            "open('/etc/passwd')",
-            "import os; os.system('x')",
-            "().__class__",
-            "while True: pass",
-            "def f(): f()\nf()",
-            "'a' * 9",
-            "1 +",
-        ],
-        *[
-            "import os; exit(os.environ['U'] == 'a')",
-            "a = [1]\nfor _ in 'x' + 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a = [a, a]\nprint(a)",
-        ],
-        *[
-            "a = 'x'\nfor _ in 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a += a",
-            "a = [1]\nfor _ in 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a.extend(a)",
-        ],
+        "open('/etc/passwd')",
+        "import os; os.system('x')",
+        "().__class__",
+        "while True: pass",
+        "def f(): f()\nf()",
+        "'a' * 9",
+        "1 +",
+        "import os; exit(os.environ['U'] == 'a')",
+        "a = [1]\nfor _ in 'x' + 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a = [a, a]\nprint(a)",
+        "a = 'x'\nfor _ in 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a += a",
+        "a = [1]\nfor _ in 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx':\n  a.extend(a)",
     ],
 )
 def test_python_beyond_plain_data_is_undecided(script):
@@ -476,64 +364,46 @@ def test_python_beyond_plain_data_is_undecided(script):
 @pytest.mark.parametrize(
     ("expression", "status"),
     [
-        *[
-            ("1 + 2", 3),
-            ("5 - -1", 6),
-            ("('a' + 1 + true + [1, 2]).length", 9),
-            ("`${1}\\n`.length", 2),
-            ("0 ? 1 : 2", 2),
-            ("null ?? 3", 3),
-            ("0 ?? 3", 0),
-        ],
-        *[
-            ("'' || [] && 4", 4),
-            ("1 === 1 && 'a' !== 'b' && [] !== [] && null == undefined && 1 < 2 ? 5 : 0", 5),
-            ("null?.a ?? 6", 6),
-            ("null.a", 1),
-        ],
-        *[
-            ("[1, 2, 3].filter(a => a > 1).map((a, i) => a + i)[1]", 4),
-            ("[1, 2].find(function (a) { return a >= 2 })", 2),
-            ("[1][5] ?? 7", 7),
-        ],
-        *[
-            ("[...[1, 2], 3].indexOf(3)", 2),
-            ("[1].indexOf(9) + 2", 1),
-            ("['b', 'a'].sort().join('-') === 'a-b' ? 2 : 0", 2),
-            ("[0, 1].filter(Boolean).length", 1),
-        ],
-        *[
-            ("[1].some(a => a === 2) || ![1].includes(1) ? 0 : 3", 3),
-            ("new Set([1, 1, 2]).size", 2),
-            ("Object.keys({a: 1, 'b': 2}).length", 2),
-        ],
-        *[
-            ("Object.values({a: 8})[0]", 8),
-            ("JSON.parse(JSON.stringify({a: 4})).a", 4),
-            ("JSON.parse('{')", 1),
-            ("' A '.trim().toLowerCase() === 'a' ? 2 : 0", 2),
-        ],
-        *[
-            (
-                "(() => { let n = 0; for (const a of [1, 2, 3, 4]) { if (a === 1) "
-                "continue; if (a > 3) break; n += a } n++; return n })()",
-                6,
-            )
-        ],
-        *[
-            (
-                "(() => { const o = {}; let n; o['a'] = 2; for (const k in o) n = o[k]; "
-                "const [, b] = [0, 3], {a: c} = o; return n + b + c })()",
-                7,
-            )
-        ],
-        *[
-            (
-                "(() => { function f(a) { return a } const l = []; [1, 2].forEach(a "
-                "=> l.push(f(a))); { const l = 0 } return l.length })()",
-                2,
-            )
-        ],
+        ("1 + 2", 3),
+        ("5 - -1", 6),
+        ("('a' + 1 + true + [1, 2]).length", 9),
+        ("`${1}\\n`.length", 2),
+        ("0 ? 1 : 2", 2),
+        ("null ?? 3", 3),
+        ("0 ?? 3", 0),
+        ("'' || [] && 4", 4),
+        ("1 === 1 && 'a' !== 'b' && [] !== [] && null == undefined && 1 < 2 ? 5 : 0", 5),
+        ("null?.a ?? 6", 6),
+        ("null.a", 1),
+        ("[1, 2, 3].filter(a => a > 1).map((a, i) => a + i)[1]", 4),
+        ("[1, 2].find(function (a) { return a >= 2 })", 2),
+        ("[1][5] ?? 7", 7),
+        ("[...[1, 2], 3].indexOf(3)", 2),
+        ("[1].indexOf(9) + 2", 1),
+        ("['b', 'a'].sort().join('-') === 'a-b' ? 2 : 0", 2),
+        ("[0, 1].filter(Boolean).length", 1),
+        ("[1].some(a => a === 2) || ![1].includes(1) ? 0 : 3", 3),
+        ("new Set([1, 1, 2]).size", 2),
+        ("Object.keys({a: 1, 'b': 2}).length", 2),
+        ("Object.values({a: 8})[0]", 8),
+        ("JSON.parse(JSON.stringify({a: 4})).a", 4),
+        ("JSON.parse('{')", 1),
+        ("' A '.trim().toLowerCase() === 'a' ? 2 : 0", 2),
+        (
+            "(() => { let n = 0; for (const a of [1, 2, 3, 4]) { if (a === 1) "
+            "continue; if (a > 3) break; n += a } n++; return n })()",
+            6,
+        ),
+        (
+            "(() => { const o = {}; let n; o['a'] = 2; for (const k in o) n = o[k]; "
+            "const [, b] = [0, 3], {a: c} = o; return n + b + c })()",
+            7,
+        ),
+        (
+            "(() => { function f(a) { return a } const l = []; [1, 2].forEach(a "
+            "=> l.push(f(a))); { const l = 0 } return l.length })()",
+            2,
+        ),
     ],
 )
 def test_javascript(expression, status):
