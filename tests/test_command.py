@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from support import CI, ROOT, composite, gate, job, run, run_json, step, verdict, workflow, write
@@ -160,6 +161,12 @@ def test_a_pool_gives_the_output_of_one_process(method):
         [sys.executable, "-c", program, "-j2", "--pedantic", *cases], capture_output=True, text=True
     )
     assert (pooled.stdout, pooled.stderr) == (run("-j1", "--pedantic", *cases).stdout, "")
+
+
+def test_a_pool_leaves_no_thread_to_race_the_exit():
+    before = threading.active_count()
+    assert run("-j2", *sorted((ROOT / "corpus/cases").glob("g*/bad"))[:2]).exit_code == 1
+    assert threading.active_count() == before
 
 
 def test_a_large_repository_is_shared_out_without_changing_the_result(repo, monkeypatch):

@@ -96,6 +96,6 @@ def _pooled(
                     retried = alone.submit(work, task)
                     yield on_crash(task) if isinstance(retried.exception(), BrokenProcessPool) else retried.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
         for child in active_children():
             child.terminate()
+        pool.shutdown()  # waits, or its thread may close a pipe just as the exiting interpreter writes to it
