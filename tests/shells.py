@@ -1,10 +1,12 @@
 """Runs one script in our interpreter and in a real shell, with the same stub commands."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -26,20 +28,38 @@ class StubHost(Host):
         return Reply(*STUBS[call.argv[0]])
 
 
+def played(host, script, shell, env=None, captured=True):
+    interpreter = from_shell_key(shell)
+    call = Call(["script"], (env or {}).get, interpreter, captured=captured)
+    return run_script(host, interpreter, script, call, Site("", 0, ""))
+
+
+def endings(script, shell, env=None, root="no-such-folder"):
+    """Each reply, with whether it rests on a guess; none where the interpreter gives up."""
+    world = World()
+    search = world.paths(lambda: played(StubHost(world, built_in(), Repository(str(root))), script, shell, env))
+    try:
+        return {(reply, world.guessed) for reply in search}
+    except Undecided:
+        return set()
+
+
 def modelled(script, shell="bash -e {0}", env=None, root="no-such-folder"):
     """The status and output, or None where the interpreter does not claim to know."""
-    world, interpreter = World(), from_shell_key(shell)
-
-    def play():
-        host = StubHost(world, built_in(), Repository(str(root)))
-        call = Call(["script"], (env or {}).get, interpreter, captured=True)
-        return run_script(host, interpreter, script, call, Site("", 0, ""))
-
-    try:
-        replies = set(world.paths(play))
-    except Undecided:
-        return None
+    replies = {reply for reply, _ in endings(script, shell, env, root)}
     return replies.pop() if len({reply.status for reply in replies}) == 1 else None
+
+
+def cases_in(*patterns):
+    """The cases in tests/scripts: see the README there."""
+    folder = Path(__file__).with_name("scripts")
+    for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+        for entry in re.findall(r"(?m)^[^#\s].*(?:\n  .*)*", path.read_text("utf-8")):
+            script, _, expected = entry.replace("\n  ", "\n").partition(" ==> ")
+            if script.startswith("shell: "):
+                shell = script.removeprefix("shell: ")
+            else:
+                yield pytest.param(shell, script, expected, id=f"{path.stem}: {ascii(script)[1:-1][:60]}")
 
 
 @cache
@@ -61,7 +81,7 @@ def install_stubs(folder):
 
 def real(script, shell, stubs, env=None):
     program, *options = shell.split()
-    found = sys.executable if program == "python3" else installed(program)
+    found = sys.executable if program == "python" else installed(program)
     if "jq " in script:
         installed("jq")
     (stubs / "script").write_text(script)

@@ -82,3 +82,13 @@ def run(*arguments, **options):
 
 def run_json(*arguments):
     return json.loads(run(*arguments, "--format", "json").stdout)
+
+
+def only_finding(workflow, files=None, require=()):
+    [finding] = report(workflow, files, require).findings
+    return finding
+
+
+def told(finding):
+    """All the words of a finding, for a test to look for its own in."""
+    return "\n".join([finding.message, finding.label, *(moment.text for moment in finding.witness), finding.help])

@@ -97,6 +97,12 @@ def truths(text):
         ("toJSON(fromJSON('[{}, null, \"\\n\"]'))", '[\n  {},\n  null,\n  "\\n"\n]'),
         ("case(false, 1, true, 2, fromJSON(''))", 2.0),
         ("case(false, 1, 3)", 3.0),
+        ("case(false, 1, true, 2, 3)", 2.0),
+        ("'\u017f' == 'S' || '\u0149' == '\u02bcN'", False),
+        ("format('{0}{0}{0}{0}{0}{0}{0}{0}{0}{0}', 1) == format('{00}', 1111111111)", True),
+        ("fromJSON('\"a\tb\"')", "a\tb"),
+        ('fromJSON(\'{"Ab": 1, "aB": 2}\').ab', 1.0),
+        ("matrix.rows[0].*[0]", [1.0]),
         ("always() && success() && !failure()", True),
     ],
 )
@@ -129,9 +135,17 @@ def test_the_limits_themselves_are_allowed():
     assert len(value("'" + "a" * 20_998 + "'")) == 20_998
 
 
-def test_lenient_json_is_undecided():
+@pytest.mark.parametrize("text", ["[''a'']", "''a''", " [1,]", "{a: 1}"])
+def test_lenient_json_is_undecided(text):
     with pytest.raises(Undecided):
-        value("fromJSON('[''a'']')")
+        value(f"fromJSON('{text}')")
+
+
+def test_the_separators_of_join_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr("deadgate.limits.VALUE_LENGTH", 20)
+    assert value("join(matrix.list, '----')") == "1----b----Object"
+    with pytest.raises(ExpressionError, match="longer than 20"):
+        value("join(matrix.list, '-------')")
 
 
 BOTH, TRUE, FALSE = {True, False}, {True}, {False}
@@ -191,6 +205,12 @@ BOTH, TRUE, FALSE = {True, False}, {True}, {False}
         ("fromJSON(vars.a).x == 1", BOTH),
         ("hashFiles('a') == hashFiles('a')", TRUE),
         ("case(inputs.any, 1, 0)", BOTH),
+        ("'true' == inputs.flag", FALSE),
+        ("inputs.flag == '0'", BOTH),
+        ("inputs.flag == env.two", FALSE),
+        ("env.tag == 'v1-rc' && env.tag != 'v1-rc'", FALSE),
+        ("contains('xv1-rcx', env.tag)", BOTH),
+        ("format('{0}{1}', env.ref, vars.a) == 'refs/pull/1/mergex'", BOTH),
     ],
 )
 def test_unknowns_are_branched_on_consistently(text, expected):
@@ -214,6 +234,40 @@ def test_a_search_past_its_budget_is_undecided_and_leaves_nothing_assumed():
     assert not world.satisfy(lambda: world.decide(0))
 
 
+def test_only_a_question_about_unmodelled_work_is_a_guess():
+    for left, right, guessed in [(marker("a"), "b", False), (opaque("a"), "b", True), (marker("a"), opaque("b"), True)]:
+        world = World()
+        assert world.test("equals", left, right)
+        assert world.guessed is guessed
+
+
+def test_what_has_been_assumed_is_listed_by_name():
+    world = World()
+    assert world.test("equals", f"v{marker('tag')}-rc", "v1-rc")
+    assert world.test("equals", opaque("output"), "a")
+    assert world.pinned() == {"tag": "1"}
+
+
+def test_what_is_not_disproved_within_the_budget_is_possible():
+    world = World()
+
+    def never():
+        return [world.decide(key) for key in range(3)] == []
+
+    assert not world.is_possible(never, budget=8)
+    assert world.is_possible(never, budget=7)
+
+
+def test_the_depth_and_the_contexts_of_a_computed_key_are_checked():
+    with pytest.raises(ExpressionError, match="no context `nope`"):
+        parse("matrix[nope]")
+
+
+@pytest.mark.parametrize("text", ["!!env.a", "1 == (2 == 3)", "(1 && 2).a", "(!1)[0]", "1 || 2 && !(3 < 4)"])
+def test_unparsing_writes_only_the_parentheses_that_are_needed(text):
+    assert unparse(parse(text)) == text
+
+
 def test_markers():
     assert readable(f"a{marker('é.x')}b{opaque('y')}") == "a<é.x>b<...>"
     assert opaque("a", "b") == opaque("a", "b") != opaque("ab")
@@ -224,7 +278,8 @@ def test_markers():
 
 def test_templates():
     scope = Scope(World(), CONTEXTS.get)
-    assert parse_template("${{ 1 }}").value(scope) == 1.0
+    assert parse_template("${{1}}").value(scope) == 1.0
+    assert parse_template("${{ 1 }}0").value(scope) == "10"
     assert parse_template(" ${{ '}}' }}${{ matrix.list }}").value(scope) == " }}Array"
     assert readable(parse_template("${{ vars.a || 1 }}").render(scope, branch=False)) == "<vars.a || 1>"
     with pytest.raises(ExpressionError, match="never closed"):

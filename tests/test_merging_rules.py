@@ -1,7 +1,7 @@
 """Check names, required checks, and the five rules about merging and releasing."""
 
 import pytest
-from support import CHECKOUT, gate, job, report, step, verdict, workflow
+from support import CHECKOUT, gate, job, only_finding, report, step, verdict, workflow
 
 TEST, LINT = job("make test"), job("make lint")
 OTHER = ".github/workflows/other.yml"
@@ -253,3 +253,92 @@ def test_a_release_that_judges_the_results_in_one_step_is_held_back():
     judging = step("exit 1", if_="needs.test.result != 'success'")
     release = job(CHECKOUT, judging, "npm publish", needs="test", if_="always()")
     assert verdict(workflow("push", test=TEST, deploy=release)) == ""
+
+
+ALWAYS = {"needs": "test", "if_": "always()"}
+
+
+@pytest.mark.parametrize(
+    ("on", "jobs", "expected"),
+    [
+        ("release", {"out": job(step("npm publish", if_="false"), "twine upload a", **ALWAYS)}, DEPLOYS),
+        ("release", {"out": job("echo ${{ needs.test.result }} ${{ vars.A }}", "npm publish", **ALWAYS)}, DEPLOYS),
+        ("release", {"test": job("./go.sh", CHECKOUT), "out": job("npm publish", **ALWAYS)}, DEPLOYS),
+        ("release", {"beta": TEST, "out": job("npm publish", needs=["test", "beta"], if_="always()")}, DEPLOYS),
+        ("pull_request", {"out": job("npm publish", **ALWAYS)}, ""),
+        (["pull_request", "release"], {"out": job("npm publish")}, ""),
+        ("release", {"lint": LINT, "out": job("npm publish", needs="lint")}, ""),
+        ("release", {"out": job("./decide ${{ needs.test.result }} || exit 1", "npm publish", **ALWAYS)}, ""),
+        ("release", {"out": job("npm publish", "./tell ${{ needs.test.result }}", **ALWAYS)}, DEPLOYS),
+        (
+            "release",
+            {
+                "go": job("./decide ${{ needs.test.result }}", **ALWAYS),
+                "out": job("npm publish", needs="go", if_="always() && needs.go.result == 'success'"),
+            },
+            "",
+        ),
+    ],
+)
+def test_which_releases_go_out_after_which_failures(on, jobs, expected):
+    assert verdict(workflow(on, **{"test": TEST} | jobs)) == expected
+
+
+def test_a_release_is_replayed_on_a_tag_where_one_starts_it():
+    finding = only_finding(workflow(["workflow_dispatch", "push"], test=TEST, out=job("npm publish", **ALWAYS)))
+    assert finding.replay[1:] == ("--event", "tag", "--fail", "test")
+
+
+@pytest.mark.parametrize(
+    ("jobs", "expected"),
+    [
+        ({"a": job("echo ok", name="test", if_="vars.A"), "test": TEST}, "error duplicate-check-name"),
+        ({"a": job("echo ok", name="test"), "test": job("make test", if_="vars.A")}, "error duplicate-check-name"),
+        ({"a": job("echo ok", name="test", if_="vars.A"), "test": job("make test", if_="vars.B")}, ""),
+        ({"a": job("echo ok", name="test"), "test": job("make test", needs="a")}, ""),
+        ({"unit": TEST, "a": gate(["unit"], name="test"), "b": gate(["unit"], name="test")}, ""),
+        (
+            {"a": job("echo ok", name="test", if_="github.event_name == 'merge_group'"), "test": TEST},
+            "error duplicate-check-name",
+        ),
+    ],
+)
+def test_which_jobs_of_one_workflow_may_share_a_name(jobs, expected):
+    assert verdict(workflow(["pull_request", "merge_group"], **jobs), require=["test"]) == expected
+
+
+def test_the_impostor_is_shown_at_its_name():
+    text = "on: pull_request\njobs:\n  test: {steps: [run: pytest]}\n  a:\n    name: test\n    steps: [run: ls]\n"
+    assert only_finding(text, require=["test"]).place.line == 5
+
+
+def test_a_required_check_that_still_runs_one_of_its_checks_is_not_skipped():
+    test = job(step("make test", if_="needs.lint.result == 'success'"), "mypy .", needs="lint", if_="always()")
+    assert verdict(workflow(lint=LINT, test=test), require=["test"]) == ""
+
+
+def test_a_later_event_on_a_request_that_is_no_draft_is_not_a_skip():
+    on = {"pull_request": {"types": ["synchronize", "ready_for_review", "labeled"]}}
+    assert verdict(workflow(on, test=job("make test", if_="!github.event.pull_request.draft")), require=["test"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([CHECKOUT, "cd src\npytest ${{ github.sha }}"], WRONG),
+        (["echo ${{ github.event.number }}", CHECKOUT, "pytest"], WRONG),
+        ([CHECKOUT, "echo a\ngh pr checkout 1", "pytest"], ""),
+        ([CHECKOUT, "commitlint ${{ github.head_ref }}"], ""),
+    ],
+)
+def test_what_else_brings_the_change_into_a_job(steps, expected):
+    assert verdict(workflow("pull_request_target", unit=job(*steps))) == expected
+
+
+@pytest.mark.parametrize(
+    ("upstream", "level"),
+    [(["push", "schedule"], "warning"), ({"push": {"branches": ["main"]}}, "note"), ("schedule", "note")],
+)
+def test_a_run_that_follows_only_the_default_branch_is_near_enough(upstream, level):
+    follower = workflow({"workflow_run": {"workflows": ["Up"]}}, unit=job(CHECKOUT, "pytest"))
+    assert verdict(follower, {OTHER: workflow(upstream, {"name": "Up"}, a=LINT)}) == f"{level} wrong-commit-tested"

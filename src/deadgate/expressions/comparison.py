@@ -14,9 +14,13 @@ def _is_open(value: Value) -> bool:
     return isinstance(value, Unknown) or (isinstance(value, str) and not is_known(value))
 
 
+def _is_flag(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.kind == "boolean"
+
+
 def _narrowed(value: Value, world: World) -> Value:
     """A definite value for an unknown that has few."""
-    if isinstance(value, Unknown) and value.kind == "boolean":
+    if _is_flag(value):
         return is_truthy(value, world)
     return world.settle(value) if isinstance(value, str) else value
 
@@ -24,18 +28,16 @@ def _narrowed(value: Value, world: World) -> Value:
 def equals(left: Value, right: Value, world: World) -> bool:
     if isinstance(left, str) and isinstance(right, str):
         return world.test("equals", left, right)
-    if _is_open(right) and not _is_open(left):
+    if _is_flag(right):
         left, right = right, left
-    if isinstance(left, Unknown) and left.kind == "boolean" and isinstance(right, str) and not _could_be_bit(right):
+    if _is_flag(left) and isinstance(right, str) and not _could_be_bit(right):
         return False
     left, right = _narrowed(left, world), _narrowed(right, world)
     if _is_open(left):
         return _open_equals(left, right, world)
     if _is_open(right):
         return _open_equals(right, left, world)
-    if is_collection(left) or is_collection(right):
-        return left is right
-    return to_number(left) == to_number(right)
+    return left is right if is_collection(left) else to_number(left) == to_number(right)
 
 
 def _could_be_bit(text: str) -> bool:
@@ -70,6 +72,6 @@ def is_ordered(symbol: str, left: Value, right: Value, world: World) -> bool:
         return world.decide((symbol, to_string(left), to_string(right)))
     if isinstance(left, str) and isinstance(right, str):
         return bool(_ORDERINGS[symbol](fold(left), fold(right)))
-    if is_collection(left) or is_collection(right):
+    if is_collection(left):
         return "=" in symbol and left is right
     return bool(_ORDERINGS[symbol](to_number(left), to_number(right)))

@@ -39,8 +39,8 @@ def _format(_: World, pattern: Value, *arguments: Value) -> Value:
         piece = pieces[position]
         if piece in ("{{", "}}"):
             pieces[position] = piece[0]
-        elif len(piece) > 1 and int(piece[1:-1]) < len(arguments):
-            pieces[position] = to_string(arguments[int(piece[1:-1])])
+        elif (number := piece.strip("{}")) and int(number) < len(arguments):
+            pieces[position] = to_string(arguments[int(number)])
         else:
             raise ExpressionError("evaluation", f"format() cannot fill `{piece}`")
     return joined(pieces)

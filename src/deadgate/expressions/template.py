@@ -45,7 +45,7 @@ class Template:
     @property
     def sole(self) -> Expression | None:
         """The expression, when the text is nothing else and so keeps its type."""
-        if len(self.holes) == 1 and self.holes[0].end - self.holes[0].start == len(self.text):
+        if self.holes and (self.holes[0].start, self.holes[0].end) == (0, len(self.text)):
             return self.holes[0].expression
         return None
 

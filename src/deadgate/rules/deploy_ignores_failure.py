@@ -1,7 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from deadgate.catalog.catalog import words_in
-from deadgate.catalog.roles import Role
+from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
 from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import excuses, is_advisory
 from deadgate.rules.rule import Rule, listed, workflows_only
@@ -13,7 +13,7 @@ from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_release, reads_result, roles_of, tools_of, verifies
 from deadgate.simulate.reach import can_run
 from deadgate.simulate.trials import Bench, Trial
-from deadgate.workflow.model import Job, Workflow, references_in
+from deadgate.workflow.model import Job, Step, Workflow, references_in
 
 # What these publish is about the checks, or is no release.
 _NOT_A_RELEASE = frozenset("report reports results coverage preview docs pages benchmark cache nightly".split())
@@ -30,21 +30,26 @@ def _is_test(project: Project, workflow: Workflow, job: Job) -> bool:
     )
 
 
+def _steps_with(project: Project, workflow: Workflow, job: Job, roles: Collection[Role]) -> list[Step]:
+    return [step for step in job.steps if any(tool.role in roles for tool in tools_of(project, workflow, job, step))]
+
+
 def _goes_out(project: Project, workflow: Workflow, trial: Trial, release: Job) -> bool:
-    publishing = [
-        step
-        for step in release.steps
-        if any(tool.role is Role.PUBLISH for tool in tools_of(project, workflow, release, step))
-    ]
-    judges = any(reads_result(read) for step in release.steps for read in step.references)
-    given = references_in(release.node.map("env").templated).union(*(step.handed for step in publishing))
+    publishing = _steps_with(project, workflow, release, {Role.PUBLISH})
+    programs = _steps_with(project, workflow, release, OPAQUE | VERIFYING | {Role.PUBLISH})
+    in_time = programs[: programs.index(publishing[-1]) + 1] if publishing else []
+    given = references_in(release.node.map("env").templated).union(*(step.handed for step in in_time))
     if any(map(reads_result, given)):
-        return False  # the script is handed the results, and may hold back on its own
+        return False  # a program is handed the results, and may hold the release back
+    judges = any(reads_result(read) for step in release.steps for read in step.references)
     for ending in trial.endings:
-        result = ending.run.states[release.key].result
-        if result == "skipped" or (judges and result != "success") or release.key not in ending.run.disturbed:
+        run = ending.run
+        result = run.states[release.key].result
+        if result == "skipped" or (judges and result != "success") or release.key not in run.disturbed:
             return False
-        if publishing and not any(ending.may_run(release, step) for step in publishing):
+        if run.doubt_about(release.needs) or (
+            publishing and not any(ending.may_run(release, each) for each in publishing)
+        ):
             return False
     return bool(trial.endings) and not trial.doubt
 

@@ -83,6 +83,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
             escaped=tuple(names),
             replay=replay_arguments(ungated[job], job),
             remedy="needs" if jobs is forgotten else "",
+            explains=range(0) if gate.needs else range(gate.place.line, gate.node.last_line + 1),
         )
 
 

@@ -4,7 +4,7 @@ from deadgate.shell.host import Guard
 
 
 def _describe(found: Swallowed) -> tuple[str, str, str]:
-    reader = found.frame(Guard.PIPE).split()[:1]
+    reader = found.frame(Guard.PIPE).split()
     name = f"`{reader[0]}`" if reader else "its last command"
     advice = "put `set -o pipefail` before it, or give the step `shell: bash`"
     if found.language != "bash":

@@ -182,7 +182,11 @@ class _Program:
             case ast.Name(id=name) if name in self._names:
                 return self._names[name]
             case ast.Name() | ast.Attribute() if self._dotted(node) in ("sys.argv", "sys.stdin", "sys.stderr"):
-                return list(self._call.argv) if self._dotted(node) == "sys.argv" else self._call.stdin.splitlines()
+                return (
+                    list(self._call.argv)
+                    if self._dotted(node) == "sys.argv"
+                    else self._call.stdin.splitlines(keepends=True)
+                )
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 kind = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)]
                 return kind(charge(self._host, [self._value(item) for item in items]))

@@ -88,7 +88,7 @@ def _kind(project: Project, workflow: Workflow, job: Job) -> Kind | None:
     if settings.advisory and lists_job(settings.advisory, workflow.source.path, job.id):
         return None
     listed = bool(settings.gates) and lists_job(settings.gates, workflow.source.path, job.id)
-    if not job.needs and not listed and not any("needs" in node.value for node in job.node.templated):
+    if not job.needs and not listed and not any(read[0] == "needs" for read in job.references):
         return None
     required = bool(job.needs) and job.key in required_jobs(project, workflow)
     looks = _looks_at_results(job)

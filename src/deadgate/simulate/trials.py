@@ -154,7 +154,7 @@ class Bench:
                 if first and last and _shape(first) == _shape(last):
                     first.jobs = jobs
                     yield first
-                else:  # the gate's verdict depends on a job's position
+                elif len(jobs) > 1:  # the gate's verdict depends on a job's position
                     yield from filter(None, (self.trial(job, result) for job in jobs))
 
     def trial(self, job: Job, result: str) -> Trial | None:

@@ -28,11 +28,14 @@ Words = Sequence[str]
 
 def _status(shell: "Shell", words: Words) -> int:
     if not words:
-        return shell.status if shell.trapped is None else shell.trapped
+        signal, before = shell.trapped or ("", shell.status)
+        if signal == "ERR" and before != shell.status:
+            raise Undecided("a bare `exit` in an `ERR` trap may lose the status, as it does in bash 5.2")
+        return before
     given = shell.host.world.resolve(words[0])
     if not is_known(given):
         return int(not same_text(given, "0", shell.host.world))
-    if re.fullmatch(r"[0-9]{1,9}" if shell.language == "dash" else r"(?a)\s*[-+]?[0-9]{1,18}\s*", given):
+    if re.fullmatch(r"[0-9]{1,9}" if shell.language == "dash" else conditions.INTEGER, given):
         return int(given) % 256
     return 2
 

@@ -22,7 +22,7 @@ _NUMERIC: dict[str, Callable[[int, int], bool]] = {
 }
 _BINARY = frozenset({*_NUMERIC, "=", "==", "!=", "<", ">", "-nt", "-ot", "-ef"})
 _UNARY = frozenset(f"-{letter}" for letter in "znvefdsxrwLhpSt")
-_INTEGER = re.compile(r"(?a)\s*[-+]?[0-9]{1,18}\s*")
+INTEGER = re.compile(r"(?a)\s*[-+]?[0-9]{1,18}\s*")
 Verdict = Callable[[], bool]
 
 
@@ -134,7 +134,7 @@ class _Test:
             return same_text(left, right, self._world) == (symbol == "-eq")
         if symbol not in _NUMERIC or not is_known(left + right):
             return self._world.guess((symbol, left, right))
-        if not (_INTEGER.fullmatch(left) and _INTEGER.fullmatch(right)):
+        if not (INTEGER.fullmatch(left) and INTEGER.fullmatch(right)):
             raise _Misuse
         return _NUMERIC[symbol](int(left), int(right))
 

@@ -143,13 +143,8 @@ def _lookup(shell: "Shell", piece: sh.Parameter) -> str | list[str] | None:
     if name[0].isalpha() or name[0] == "_":
         return shell.variables.get(name)
     if name.isdecimal() and len(name) < 10:
-        return (
-            shell.arguments[int(name) - 1]
-            if 0 < int(name) <= len(shell.arguments)
-            else opaque("0")
-            if name == "0"
-            else None
-        )
+        numbered = [opaque("0"), *shell.arguments]
+        return numbered[int(name)] if int(name) < len(numbered) else None
     special = {"?": str(shell.status), "#": str(len(shell.arguments)), "!": shell.last_job}
     return list(shell.arguments) if name in "@*" else special.get(name, opaque(name))
 

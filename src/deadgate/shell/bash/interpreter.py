@@ -62,8 +62,8 @@ class Shell:
         self.in_pipeline = False
         self.loops = 0
         self.depth = 0
-        # The status that a bare `exit` gives inside a trap.
-        self.trapped: int | None = None
+        # Inside a trap, its signal and the status before it, which a bare `exit` gives.
+        self.trapped: tuple[str, int] | None = None
         self.site = start
         self._fatal = parent.fatal
         self._substituted: int | None = None
@@ -82,7 +82,6 @@ class Shell:
 
     def run(self, statement: sh.Statement) -> int:
         """Run to the end of this shell, `EXIT` trap included."""
-        streams = self.streams
         try:
             self.execute(statement)
         except Exit as leaving:
@@ -90,18 +89,17 @@ class Shell:
         except Break:
             raise Undecided("the script breaks out of a subshell") from None
         if trap := self.traps.pop("EXIT", ""):
-            self.streams = streams
             try:
-                self._run_trap(trap)
+                self._run_trap("EXIT", trap)
             except Exit as leaving:
                 self.status = leaving.status
         return self.status
 
-    def _run_trap(self, script: str) -> None:
-        status = self.trapped = self.status
-        self.tested = False
+    def _run_trap(self, signal: str, script: str) -> None:
+        status, outer = self.status, self.trapped
+        self.trapped, self.tested = (signal, status), False
         self.include(script, Site(self.site.origin, self.site.line, ""))
-        self.status, self.trapped = status, None
+        self.status, self.trapped = status, outer
 
     def include(self, script: str, start: Site) -> int:
         """Run more text in this shell, for `eval`, `source` and traps."""
@@ -152,10 +150,9 @@ class Shell:
         if status and not self.tested:
             in_function = bool(self.variables.scopes) and "errtrace" not in self.options
             if "ERR" in self.traps and not in_function:
-                trap, trapped = self.traps.pop("ERR"), self.trapped  # it does not fire inside itself
-                self._run_trap(trap)
+                trap = self.traps.pop("ERR")  # it does not fire inside itself
+                self._run_trap("ERR", trap)
                 self.traps.setdefault("ERR", trap)
-                self.trapped = trapped
             if "errexit" in self.options:
                 raise Exit(status)
         return status

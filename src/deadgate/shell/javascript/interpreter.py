@@ -92,7 +92,12 @@ class _Program:
         for statement in parts(node):
             self.value(statement)
 
-    _on_lexical_declaration = _on_variable_declaration = _on_empty_statement = _on_program
+    _on_lexical_declaration = _on_empty_statement = _on_program
+
+    def _on_variable_declaration(self, node: Node) -> None:
+        if any(text(each.child_by_field_name("name")) in self._names.parents for each in parts(node)):
+            raise Undecided(UNMODELLED)  # `var` hides an outer name only from another function, not another block
+        self._on_program(node)
 
     def _on_statement_block(self, node: Node) -> None:
         self._scoped(self._names, lambda: self._on_program(node))
@@ -215,7 +220,10 @@ class _Program:
         if symbol in ("&&", "||", "??"):
             keeps_left = left is not None if symbol == "??" else is_true(left) == (symbol == "||")
             return left if keeps_left else self.value(_field(node, "right"))
-        return self._combine(symbol, left, self._known(_field(node, "right")))
+        right = self._known(_field(node, "right"))
+        if symbol in ("===", "!==") and left is right is None and "null" in map(text, parts(node)):
+            raise Undecided(UNMODELLED)  # it may be `undefined`
+        return self._combine(symbol, left, right)
 
     def _combine(self, symbol: str, left: Any, right: Any) -> Any:
         if symbol in ("===", "!==", "==", "!="):
@@ -245,7 +253,9 @@ class _Program:
 
     def _on_update_expression(self, node: Node) -> Any:
         target = _field(node, "argument")
-        return self._assign(target, self._combine(text(_field(node, "operator"))[0], self.value(target), 1))
+        old = self.value(target)
+        new = self._assign(target, self._combine(text(_field(node, "operator"))[0], old, 1))
+        return old if node.children[0] == target else new
 
     def _on_arrow_function(self, node: Node) -> Callable[..., Any]:
         listed = node.child_by_field_name("parameters")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from deadgate.errors import Undecided
@@ -41,8 +41,19 @@ def _each(items: list[Any], callback: Callable[..., Any]) -> list[Any]:
     return [callback(item, position) for position, item in enumerate(list(items))]
 
 
-def _kept(items: list[Any], callback: Callable[..., Any]) -> list[Any]:
-    return [item for item, verdict in zip(items, _each(items, callback), strict=False) if is_true(verdict)]
+def _kept(items: list[Any], callback: Callable[..., Any], wanted: bool = True) -> Iterator[Any]:
+    """Lazily, since `find`, `some` and `every` stop calling back at the first item that settles them."""
+    return (item for position, item in enumerate(list(items)) if is_true(callback(item, position)) == wanted)
+
+
+def _push(items: list[Any], *more: Any) -> int:
+    items.extend(more)
+    return len(items)
+
+
+def _sort(items: list[Any]) -> list[Any]:
+    items.sort(key=as_text)
+    return items
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -62,15 +73,15 @@ METHODS: dict[type, dict[str, Callable[..., Any]]] = {
     list: {
         "map": _each,
         "forEach": _each,
-        "filter": _kept,
-        "find": lambda items, callback: next(iter(_kept(items, callback)), None),
-        "some": lambda items, callback: bool(_kept(items, callback)),
-        "every": lambda items, callback: len(_kept(items, callback)) == len(items),
+        "filter": lambda items, callback: list(_kept(items, callback)),
+        "find": lambda items, callback: next(_kept(items, callback), None),
+        "some": lambda items, callback: any(True for _ in _kept(items, callback)),
+        "every": lambda items, callback: not any(True for _ in _kept(items, callback, wanted=False)),
         "includes": lambda items, wanted: any(same(item, wanted) for item in items),
         "indexOf": lambda items, wanted: next((at for at, item in enumerate(items) if same(item, wanted)), -1),
         "join": lambda items, separator=",": separator[:100].join(map(as_text, items)),
-        "push": lambda items, *more: items.extend(more),
-        "sort": lambda items: sorted(items, key=as_text),
+        "push": _push,
+        "sort": _sort,
     },
     str: {
         "includes": str.__contains__,

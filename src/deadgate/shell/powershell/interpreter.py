@@ -21,7 +21,9 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:`.|[^"`])*)"|([^'"]+)""", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "null": None, "erroractionpreference": "Stop", "lastexitcode": None}
 # A helper from a module that is named for judging the last program.
 _JUDGES_STATUS = re.compile(r"(?i)assert-|throw|[a-z-]*(exitcode|success)")
+_ERROR_ACTION = re.compile(r"(?i)(?<!\S)-(?:erroraction|ea)[: ](\w+)")
 _STRICT = "psnativecommanduseerroractionpreference"
+_CATCHES_ALL = re.compile(r"(?i)catch\s*(?:\[(?:system\.)?exception\]\s*)?\{")
 _SEQUENCES = frozenset(
     {"program", "statement_list", "statement_block", "script_block", "script_block_body", "sub_expression"}
 )
@@ -216,7 +218,10 @@ class _Session:
         except _Thrown:
             if "catch_clauses" not in parts:
                 raise
-            return self.value(_block_of(parts["catch_clauses"].named_children[0]))
+            first = parts["catch_clauses"].named_children[0]
+            if not _CATCHES_ALL.match(self.script.text(first)):
+                raise Undecided("PowerShell's `catch` by type is not modelled") from None
+            return self.value(_block_of(first))
         finally:
             if "finally_clause" in parts:
                 self.value(_block_of(parts["finally_clause"]))
@@ -291,12 +296,15 @@ class _Session:
             output = self._native(node, argv, piped, captured=kept is not written or piped is not None)
         return self._redirected(written, output)[1]
 
+    def _stops_at_errors(self, arguments: list[str]) -> bool:
+        own = _ERROR_ACTION.search(" ".join(arguments))
+        return (own[1] if own else as_text(self.variables["erroractionpreference"])).lower() == "stop"
+
     def _native(self, node: Node, argv: list[str], piped: Any, *, captured: bool) -> Any:
-        stops = as_text(self.variables["erroractionpreference"]).lower() == "stop"
         text = self.script.text(node)
         # Windows PowerShell turns redirected error output into a terminating error.
         redirects_errors = "2>" in text and self._parent.interpreter.program == "powershell"
-        strict = stops and (is_true(self.variables[_STRICT], self._world) or redirects_errors)
+        strict = self._stops_at_errors([]) and (is_true(self.variables[_STRICT], self._world) or redirects_errors)
         chain = (*self._parent.chain, Site("", self.script.line(node), text.strip()))
         stdin = "".join([as_text(item) + "\n" for item in as_list(piped)])
         call = replace(self._parent, argv=argv, folder=self._folder, stdin=stdin, chain=chain, frames=self._frames)
@@ -313,7 +321,7 @@ class _Session:
             if word[:1] != "-" and previous.lower() != "-encoding"
         ]
         blocks = [inner for inner in descendants(node) if inner.type == "script_block_expression"]
-        if name == "write-error" and as_text(self.variables["erroractionpreference"]).lower() == "stop":
+        if name == "write-error" and self._stops_at_errors(words):
             raise _Thrown
         if name in ("write-host", "write-warning", "write-error", "out-null", "out-host"):
             self._host.log.append(" ".join(plain) + "\n")

@@ -1,0 +1,181 @@
+"""Which gate answers for a leak, how much the leak matters, and what is said of it."""
+
+import json
+
+import pytest
+from support import ANY_BAD, CHECKOUT, gate, job, only_finding, report, step, told, verdict, workflow
+
+TEST, LINT = job("make test"), job("make lint")
+LEGS = job("make test N=${{ matrix.n }}", strategy={"matrix": {"n": [1, 2]}})
+ONLY_FAILURE = step("exit 1", if_="contains(needs.*.result, 'failure')")
+QUEUE = ["pull_request", "merge_group"]
+MISSING, CHOSEN = "warning gate-missing-job", "note gate-missing-job"
+
+
+def named(prefix, count, each=TEST):
+    return {f"{prefix}{number}": each for number in range(count)}
+
+
+def test_a_cancellation_is_told_of_a_plain_job_and_a_failure_of_the_first():
+    jobs = {"legs": LEGS, "lint": LINT}
+    assert only_finding(workflow(**jobs, gate=gate([*jobs], ONLY_FAILURE))).escaped == ("lint", "legs")
+    assert only_finding(workflow(**jobs, gate=gate([*jobs], "echo ok"))).escaped == ("legs", "lint")
+
+
+def test_the_witness_is_that_of_the_job_that_is_named_first_even_in_a_group():
+    jobs = {"legs": LEGS, **named("job", 5)}
+    finding = only_finding(workflow(**jobs, gate=gate([*jobs], ONLY_FAILURE)))
+    assert finding.witness[0].text == "`job0` is cancelled or times out"
+    assert finding.message.startswith("`gate` passes when `job0`, `job1`, `job2`, `job3` or 2 more is")
+
+
+def test_four_names_are_listed_whole():
+    jobs = named("j", 4)
+    assert "`j0`, `j1`, `j2` or `j3` fails" in only_finding(workflow(**jobs, gate=gate([*jobs], "echo ok"))).message
+
+
+def test_of_two_gates_in_a_row_the_required_one_answers():
+    jobs = workflow(test=TEST, inner=gate(["test"], ONLY_FAILURE), outer=gate(["inner"]))
+    assert only_finding(jobs).job == "inner"
+    assert only_finding(jobs, require=["outer"]).job == "outer"
+
+
+def test_two_gates_side_by_side_both_answer():
+    jobs = workflow(test=TEST, one=gate(["test"], ONLY_FAILURE), other=gate(["test"], ONLY_FAILURE))
+    assert [each.job for each in report(jobs).findings] == ["one", "other"]
+
+
+def test_a_skip_that_lets_everything_through_is_one_finding_whatever_each_job_is_for():
+    finding = only_finding(workflow(test=TEST, beta=TEST, done=job("echo ok", needs=["test", "beta"])))
+    assert (finding.level, finding.escaped) == ("warning", ("test", "beta"))
+    assert verdict(workflow(beta=TEST, done=job("echo ok", needs="beta"))) == "warning gate-skipped"
+
+
+def test_a_deliberate_skip_does_not_hide_another_leak():
+    judge = gate(["test", "beta"], ONLY_FAILURE, if_="always() && needs.beta.result != 'failure'")
+    assert verdict(workflow(test=TEST, beta=TEST, gate=judge)) == "warning gate-ignores-cancel, note gate-skipped"
+
+
+def test_a_gate_may_be_off_in_the_merge_queue_when_another_stands_in():
+    def only_on(event):
+        return gate(["test"], if_=f"always() && github.event_name == '{event}'")
+
+    assert verdict(workflow(QUEUE, test=TEST, one=only_on("pull_request"), other=only_on("merge_group"))) == ""
+    assert verdict(workflow([*QUEUE, "pull_request_target"], test=TEST, one=only_on("pull_request"))) == (
+        "error gate-skipped"
+    )
+
+
+def test_the_merge_queue_excuses_a_leak_only_if_it_catches_every_job():
+    strict = f"{ANY_BAD} || (github.event_name == 'merge_group' && needs.test.result == 'skipped')"
+    jobs = {"a": TEST, "b": TEST, "test": job("make test", needs="a"), "lint": job("make lint", needs="b")}
+    found = report(workflow(QUEUE, **jobs, gate=gate(["test", "lint"], step("exit 1", if_=strict))))
+    assert [(each.level, each.escaped) for each in found.findings] == [("error", ("a", "b"))]
+
+
+@pytest.mark.parametrize(
+    ("condition", "level"),
+    [
+        (f"always() && github.repository == 'a/b' && ({ANY_BAD})", "warning"),
+        ("always() && (needs.test.result == 'failure' || needs.test.result == 'cancelled')", "error"),
+    ],
+)
+def test_undocumented_behaviour_lowers_a_leak_only_where_it_would_catch_it(condition, level):
+    jobs = {"build": job("make build"), "test": job("make test", needs="build")}
+    assert only_finding(workflow(**jobs, gate=gate(["test"], "exit 1", if_=condition))).level == level
+
+
+def test_a_gate_that_runs_only_after_a_merge_gives_a_note():
+    on = {"pull_request": None, "push": {"branches": ["main"]}}
+    late = gate(["test"], ONLY_FAILURE, if_="always() && github.event_name == 'push'")
+    finding = only_finding(workflow(on, test=TEST, gate=late))
+    assert (finding.level, finding.witness[-1].text) == ("note", "the gate does not run before a merge")
+
+
+def test_the_summary_names_each_gate_and_judges_it_by_the_jobs_above_it():
+    allowed = step(uses="re-actors/alls-green@v1", with_={"jobs": "${{ toJSON(needs) }}", "allowed-failures": "lint"})
+    jobs = {"inner": gate(["lint"], allowed), "outer": gate(["inner"]), "other": gate(["test"], name="Tests pass")}
+    found = report(workflow(test=TEST, lint=LINT, **jobs))
+    assert {each.name: each.verdict for each in found.gates} == {
+        "inner": "leaks",
+        "outer": "leaks",
+        "Tests pass": "sound",
+    }
+
+
+def with_comments(above_lint="", in_gate="", after_gate=""):
+    return f"""
+        on: pull_request
+        jobs:
+          test: {json.dumps(TEST)}
+          {above_lint}
+          lint: {json.dumps(LINT)}
+          gate:
+            needs: [test]
+            if: always()
+            runs-on: x
+            steps:
+              - run: test ${{{{ needs.test.result }}}} = success
+            {in_gate}
+          {after_gate}
+          later: {{needs: gate, runs-on: x, steps: [run: ./later]}}
+        """
+
+
+@pytest.mark.parametrize(
+    ("comments", "expected"),
+    [
+        ({"above_lint": "# Not required."}, CHOSEN),
+        ({"in_gate": "# lint is left out"}, CHOSEN),
+        ({"above_lint": "# Style."}, MISSING),
+        ({"in_gate": "# lint-docs is left out"}, MISSING),
+        ({"after_gate": "# lint is left out"}, MISSING),
+    ],
+)
+def test_a_comment_says_why_a_job_is_left_out(comments, expected):
+    assert verdict(with_comments(**comments)) == expected
+
+
+@pytest.mark.parametrize(
+    ("outside", "expected"),
+    [
+        (job("pytest", if_="vars.SLOW == 'yes'"), CHOSEN),
+        (job("cargo build"), CHOSEN),
+        (job("cargo build", name="Build"), MISSING),
+    ],
+)
+def test_which_jobs_outside_the_gate_look_chosen(outside, expected):
+    assert verdict(workflow(test=TEST, lint=LINT, other=outside, gate=gate(["test", "lint"]))) == expected
+
+
+@pytest.mark.parametrize(
+    ("gates", "covered", "forgotten", "chosen", "expected"),
+    [
+        (1, 3, 2, 0, MISSING),
+        (1, 3, 3, 0, CHOSEN),
+        (1, 1, 2, 0, CHOSEN),
+        (1, 10, 3, 0, MISSING),
+        (1, 10, 4, 0, CHOSEN),
+        (2, 3, 2, 0, MISSING),
+        (3, 3, 2, 0, CHOSEN),
+        (3, 3, 1, 0, MISSING),
+        (1, 2, 1, 2, f"{CHOSEN}, {MISSING}"),
+        (1, 2, 1, 3, CHOSEN),
+    ],
+)
+def test_a_gate_that_leaves_much_out_is_selective(gates, covered, forgotten, chosen, expected):
+    inside = named("in", covered)
+    jobs = inside | named("out", forgotten) | named("coverage-", chosen) | named("gate", gates, gate([*inside]))
+    assert verdict(workflow(**jobs)) == expected
+
+
+def test_a_gate_with_no_needs_has_forgotten_every_check():
+    finding = only_finding(workflow(a=job(CHECKOUT, "cargo build"), gate=job(ONLY_FAILURE, if_="always()")))
+    assert (finding.level, finding.escaped) == ("warning", ("a",))
+
+
+def test_the_story_of_a_hidden_failure():
+    jobs = {"build": job("make build"), "test": job("make test", needs="build")}
+    assert "`build` fails\n`test` is skipped\n`gate` sees 'skipped', and succeeds" in told(
+        only_finding(workflow(**jobs, gate=gate(["test"])))
+    )

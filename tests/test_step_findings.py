@@ -1,0 +1,171 @@
+"""How much a lost status matters, where it is shown, and what is said of it."""
+
+import pytest
+from support import CHECKOUT, composite, job, only_finding, report, step, told, verdict, workflow
+
+PIPE, SILENCED, QUIET = "warning masked-pipe", "warning silenced-check", "note silenced-check"
+ACTION = ".github/actions/a/action.yml"
+USES = {"uses": "./.github/actions/a"}
+TOLERATED = step("pytest", id="unit", continue_on_error=True)
+UPLOAD, DOWNLOAD = {"uses": "actions/upload-artifact@v4"}, {"uses": "actions/download-artifact@v4"}
+
+
+def in_one_job(*steps, **given):
+    return workflow(unit=job(*steps, **given))
+
+
+def as_yaml(steps):
+    return "on: pull_request\njobs:\n  unit:\n    runs-on: x\n    steps:\n    " + steps.replace("\n", "\n    ")
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ([DOWNLOAD, "! grep FAILED t.log"], "note masked-pipe"),
+        ([DOWNLOAD, "./judge t.log"], "note masked-pipe"),
+        ([DOWNLOAD, "cat t.log"], PIPE),
+        ([DOWNLOAD, "./judge other.txt"], PIPE),
+        (["./judge t.log"], PIPE),
+    ],
+)
+def test_a_piped_log_may_be_judged_by_a_job_that_downloads_it(later, expected):
+    assert verdict(workflow(unit=job("pytest | tee t.log", UPLOAD), later=job(*later, needs="unit"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["cargo clippy | tee a.sarif", "ls", {"uses": "github/codeql-action/upload-sarif@v4"}], "note masked-pipe"),
+        (["./gradlew test || true", "echo judging\n! grep -r failure results"], QUIET),
+        (["./gradlew test || true", "shellcheck results/*"], SILENCED),
+        (["flake8 --exit-zero .", "pytest a || true"], f"{SILENCED}, {SILENCED}"),
+        (["flake8 --select=E9 .", "flake8 --exit-zero .", "pytest || true"], f"{QUIET}, {SILENCED}"),
+        (["set +e\npytest\necho $? # may fail for now"], "note masked-exit"),
+        ([step("set +e\npytest\necho $?", name="Experimental")], "note masked-exit"),
+        ([step("pytest\necho done", name="Experimental", shell="bash {0}")], "warning masked-exit"),
+        ([step("pytest | cat\necho $?", name="Experimental")], PIPE),
+        ([step("pytest", continue_on_error="${{ github.event_name == 'pull_request' }}")], QUIET),
+        ([step("pytest", continue_on_error=True, name="Collect coverage")], QUIET),
+        ([step("curl -f localhost && echo up\necho done", name="Smoke test")], "warning masked-exit"),
+        ([step("curl -f localhost | cat", name="Smoke test")], "note masked-pipe"),
+        ([step("./probe.sh | tee log\n./other.sh", name="Verify the sources")], "note masked-pipe"),
+        ([step("docker pull a", continue_on_error=True)], ""),
+        ([step("terraform plan", continue_on_error=True)], QUIET),
+        ([step("./a.sh", id="a", continue_on_error=True), "echo ${{ steps.a.outcome }}"], "note ignored-outcome"),
+        ([step("./a.sh", id="a", continue_on_error=True), step("./b.sh", if_="steps.a.outcome == 'failure'")], ""),
+    ],
+)
+def test_levels(steps, expected):
+    assert verdict(in_one_job(*steps)) == expected
+
+
+def test_a_strict_run_in_another_job_excuses_nothing():
+    assert verdict(workflow(a=job("flake8 --exit-zero ."), b=job("flake8 ."))) == SILENCED
+
+
+def test_an_output_hands_on_the_failure_of_a_check_but_not_of_other_work():
+    def saved(command):
+        script = f'if {command}; then echo "ok=1" >> $GITHUB_OUTPUT; fi'
+        return verdict(in_one_job(step(script, id="s"), outputs={"ok": "${{ steps.s.outputs.ok }}"}))
+
+    assert saved("pytest") == ""
+    assert saved("./other.py") == "note masked-exit"
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("- run: pytest\n  continue-on-error: true # see 123", QUIET),
+        ("# The tests.\n- continue-on-error: true\n  run: pytest", SILENCED),
+        ("- run: |\n    cd a\n    pytest || true # see 123", QUIET),
+        ("- run: |\n    pytest || true # the tests", SILENCED),
+        ("- run: |\n    cd a\n    pytest || true", SILENCED),
+        ("- run: pytest || true\n  # flaky\n- run: ls", QUIET),
+        ("- run: pytest || true\n# flaky\n- run: ls", SILENCED),
+    ],
+)
+def test_a_comment_right_at_the_lenient_line_excuses_it(steps, expected):
+    assert verdict(as_yaml(steps)) == expected
+
+
+def test_a_lenient_name_on_the_caller_or_inside_the_action_is_enough():
+    files = {ACTION: composite("pytest")}
+    assert verdict(in_one_job(USES | {"continue-on-error": True, "name": "Optional"}), files) == QUIET
+
+
+def test_an_action_on_its_own_is_checked_and_its_doubts_name_no_job():
+    files = {ACTION: composite("pytest || true", "mypy . || kill $$")}
+    found = report(in_one_job("ls"), files)
+    assert [(each.level, each.job) for each in found.findings] == [("warning", None)]
+    assert [each.job for each in found.undecided] == [None]
+    assert [each.job for each in report(in_one_job("mypy . || kill $$")).undecided] == ["unit"]
+
+
+@pytest.mark.parametrize(
+    ("name", "level"), [("Check the title", "warning"), ("Greet", "note"), ("Optional check", "note")]
+)
+def test_a_script_that_only_annotates_matters_if_it_is_named_as_a_check(name, level):
+    script = step(name=name, uses="actions/github-script@v8", with_={"script": "core.error('no')"})
+    finding = only_finding(in_one_job(script))
+    assert (finding.level, finding.job) == (level, "unit")
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        (["pytest | tee log"], "the status of `tee`"),
+        (["flake8 --exit-zero"], "remove `--exit-zero`"),
+        (["mvn verify --fail-never"], "remove `--fail-never`"),
+        (["mvn verify -Dmaven.test.failure.ignore=true"], "remove `-Dmaven.test.failure.ignore"),
+        (["export A=$(pytest)"], "the status of `export` replaces"),
+        ([TOLERATED, "echo ${{ steps.unit.outcome }}"], "fails when `steps.unit.outcome == 'failure'`"),
+        ([TOLERATED, "echo ${{ steps.unit.conclusion }} ${{ github.sha }}"], "`conclusion` is always 'success'"),
+    ],
+)
+def test_what_is_said(steps, words):
+    assert words in told(only_finding(in_one_job(*steps)))
+
+
+@pytest.mark.parametrize(
+    ("only", "remedy"),
+    [
+        (step("pytest | cat"), "pipefail"),
+        (step("pytest\nls", shell="bash {0}"), "errexit"),
+        (step("pytest && ls\nls"), ""),
+        (step("ctest\ngit status", shell="cmd"), ""),
+        (step("bash -c 'pytest | cat'"), ""),
+    ],
+)
+def test_a_remedy_is_offered_only_for_the_steps_own_shell(only, remedy):
+    assert only_finding(in_one_job(only)).remedy == remedy
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "count"),
+    [
+        ("./ci.sh", {"ci.sh": "pytest | cat\nmypy . | cat\n"}, 1),
+        ("./ci.sh a\n./ci.sh b", {"ci.sh": "if [ $1 = a ]; then pytest || true\nelse mypy . || true; fi\n"}, 2),
+        ("npm run a\nnpm run b", {"package.json": {"scripts": {"a": "jest | cat", "b": "tsc | cat"}}}, 2),
+    ],
+)
+def test_a_script_that_two_jobs_call_gives_one_finding_for_each_cause(command, files, count):
+    caller = job(CHECKOUT, command)
+    assert len(report(workflow(a=caller, b=caller), files).findings) == count
+
+
+def test_each_step_that_tolerates_a_script_is_a_finding_of_its_own():
+    caller = job(CHECKOUT, step("./ci.sh", continue_on_error=True))
+    assert [each.job for each in report(workflow(a=caller, b=caller), {"ci.sh": "pytest\n"}).findings] == ["a", "b"]
+
+
+def test_the_last_line_of_a_script_is_found_after_a_value_of_many_lines():
+    lines = "- run: |\n    echo '${{ toJSON(matrix.list) }}'\n    ls\n    pytest | cat"
+    text = as_yaml(lines).replace("    steps:", "    strategy: {matrix: {list: [[1, 2]]}}\n    steps:")
+    assert only_finding(text).place.line == len(text.splitlines())
+
+
+@pytest.mark.parametrize("later", ["steps.unit.outcome == 'failed'", "steps.unit.conclusion == 'failure'"])
+def test_the_faulty_condition_of_a_reader_is_not_reported_again_but_the_next_steps_is(later):
+    steps = f"- {{run: pytest, id: unit, continue-on-error: true}}\n- {{run: exit 1, if: {later}}}\n"
+    assert verdict(as_yaml(steps)) == "warning ignored-outcome"
+    assert verdict(as_yaml(steps + "- {run: ls, if: \"'a' || 'b'\"}")).count("warning") == 2
