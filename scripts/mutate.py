@@ -1,6 +1,7 @@
 """Mutation testing of the evaluator, the interpreters, the simulator and the rules. Needs a system with fork.
 
 mutate.py [TEXT...]   tries every mutant, or those whose name holds one of the texts, and prints the survivors
+mutate.py survivors   tries only those that no test has killed yet; texts may follow
 mutate.py transitive  tries the one that matters most: crediting a gate with every job above it
 
 Each mutant meets only the tests that reach its line. The test that killed it is kept in .mutation.json, and goes first
@@ -94,9 +95,9 @@ def attempt(send, mutant, tests, seconds):
 class Trial:
     """A pytest plugin that takes over once the tests are collected."""
 
-    def __init__(self, mutants):
+    def __init__(self, mutants, killers):
         self.mutants = mutants
-        self.killers = json.loads(KILLERS.read_text()) if KILLERS.exists() else {}
+        self.killers = killers
         self.killers_nearby = defaultdict(set)
 
     def pytest_runtestloop(self, session):
@@ -140,13 +141,21 @@ class Trial:
             print(f"survived, line {mutant.old.lineno}: {mutant.name}", flush=True)
 
 
+def chosen(texts, killers):
+    if texts == ("transitive",):
+        return [transitive()]
+    if texts[:1] == ("survivors",):
+        return [each for each in chosen(texts[1:], killers) if not killers.get(each.name)]
+    return [each for each in every_mutant() if not texts or any(text in each.name for text in texts)]
+
+
 def main(*texts):
     for module in pkgutil.walk_packages([str(PACKAGE)], "deadgate."):
         if module.name != "deadgate.__main__":
             importlib.import_module(module.name)
     built_in()
-    mutants = [each for each in every_mutant() if not texts or any(text in each.name for text in texts)]
-    trial = Trial([transitive()] if texts == ("transitive",) else mutants)
+    killers = json.loads(KILLERS.read_text()) if KILLERS.exists() else {}
+    trial = Trial(chosen(texts, killers), killers)
     os.chdir(ROOT)
     os.environ |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "DEADGATE_MUTATING": "1"}
     options = ["-s", "--assert=plain", "-o", "tmp_path_retention_policy=none", "-p", "no:cacheprovider"]

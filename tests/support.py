@@ -11,8 +11,10 @@ from deadgate.check.examine import examine
 from deadgate.check.loading import Options
 from deadgate.check.settle import settle
 from deadgate.cli.main import main
-from deadgate.settings.model import Requirements
+from deadgate.settings.model import Requirements, Settings
+from deadgate.simulate.project import Project
 from deadgate.workflow.discovery import discover
+from deadgate.workflow.repository import Repository
 
 ROOT = Path(__file__).parent.parent
 CI = ".github/workflows/ci.yml"
@@ -92,3 +94,9 @@ def only_finding(workflow, files=None, require=()):
 def told(finding):
     """All the words of a finding, for a test to look for its own in."""
     return "\n".join([finding.message, finding.label, *(moment.text for moment in finding.witness), finding.help])
+
+
+def project_of(root, workflow, files=None):
+    """The simulator's view of a repository, and its one workflow."""
+    repository = Repository(str(write(root, {CI: workflow, **(files or {})})))
+    return Project(repository, Settings()), repository.load(CI)

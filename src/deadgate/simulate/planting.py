@@ -18,6 +18,7 @@ from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.situation import Situation
 from deadgate.simulate.survey import StepStage, Target
 from deadgate.workflow.model import Action, Job, Step
+from deadgate.workflow.nodes import value_of
 
 _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 _ABOUT_OUTCOME = re.compile(
@@ -162,11 +163,11 @@ class _PlantedStage(StepStage):
     def follow(self, call: Call, interpret: Callable[[], Reply]) -> Reply:
         if self._is_target(call):
             return self._fail(call)
-        planted = self._target.call
-        on_the_way = planted is not None and planted.chain[: len(call.chain)] == call.chain
-        if not on_the_way and self._trace.reached and self._is_rerun(call, self.catalog.tool(call.argv)):
+        if self._target.call and self._target.call.chain[: len(call.chain)] == call.chain:
+            return interpret()  # the target is inside
+        if self._trace.reached and self._is_rerun(call, self.catalog.tool(call.argv)):
             return Reply(int(self._fails))
-        return interpret() if on_the_way else super().follow(call, interpret)
+        return super().follow(call, interpret)
 
     def execute(self, call: Call, tool: Tool) -> Reply:
         if self._is_target(call):
@@ -261,7 +262,9 @@ class _PlantedStage(StepStage):
             and (self._mentions_leftovers(step) or self._is_handed_outcome())
         ):
             trace.doubt = f"`{step.callee}` is given what the failed command left, and may fail on it"
-        retried = step.callee.lower() == self._target.tool.name and step in trace.readers
+        same_inputs = value_of(step.node.get("with")) == value_of(self.route[-1].node.get("with"))
+        is_retry = step in trace.readers or (same_inputs and not self._target.weakness)
+        retried = step.callee.lower() == self._target.tool.name and is_retry
         return not (
             self._fails and (role is Role.REPORT or retried or (role is Role.WORKTREE and self._changes_files()))
         )

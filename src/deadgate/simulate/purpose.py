@@ -82,7 +82,7 @@ def job_tools(
     if callee is None or len(seen) > limits.CALL_DEPTH * 5:
         file = job.callee.rpartition("/")[2]
         role = project.catalog.role_of_name(file)
-        yield None, Tool(role if role in (*VERIFYING, Role.PUBLISH) and role else Role.UNKNOWN, job.uses, guessed=True)
+        yield None, Tool(role if role and role in (*VERIFYING, Role.PUBLISH) else Role.UNKNOWN, job.uses, guessed=True)
     elif callee not in seen:
         seen.add(callee)
         for inner in callee.jobs.values():

@@ -83,14 +83,12 @@ class StepStage(Stage):
 
 
 def _written_lines(text: str, holes: tuple[Hole, ...], values: list[str]) -> Iterator[int]:
-    if not any("\n" in value or "\n" in text[hole.start : hole.end] for hole, value in zip(holes, values, strict=True)):
+    spans = [(hole.start, hole.end, value) for hole, value in zip(holes, values, strict=True)]
+    if not any("\n" in value + text[start:end] for start, end, value in spans):
         return
     line = position = 0
     yield 0
-    for start, end, value in [
-        *((hole.start, hole.end, value) for hole, value in zip(holes, values, strict=True)),
-        (len(text), len(text), ""),
-    ]:
+    for start, end, value in [*spans, (len(text), len(text), "")]:
         for _ in range(text.count("\n", position, start)):
             line += 1
             yield line

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from deadgate import limits
 from deadgate.errors import Undecided
 from deadgate.expressions.world import Facts, World
-from deadgate.simulate.events import CALLED, MERGING, Event, events_of
+from deadgate.simulate.events import MERGING, Event, events_of
 from deadgate.simulate.gates import gates_of, watchers_of
 from deadgate.simulate.likeness import group, signatures
 from deadgate.simulate.names import required_jobs
@@ -77,7 +77,7 @@ def judged_events(workflow: Workflow) -> list[Event]:
     """The events on which a merge is decided; for a workflow with none, the one that comes nearest."""
     events = events_of(workflow)
     merging = [event for event in events if event.name in MERGING and event.precedes_merging]
-    return merging or [event for event in events if event.precedes_merging or event.name == CALLED][:1] or events[:1]
+    return merging or [event for event in events if event.precedes_merging][:1] or events[:1]
 
 
 def endings_of(healthy: Run, faults: Mapping[str, str], watchers: frozenset[str]) -> list[Ending]:
