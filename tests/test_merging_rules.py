@@ -266,6 +266,18 @@ ALWAYS = {"needs": "test", "if_": "always()"}
         ("release", {"test": job("./go.sh", CHECKOUT), "out": job("npm publish", **ALWAYS)}, DEPLOYS),
         ("release", {"beta": TEST, "out": job("npm publish", needs=["test", "beta"], if_="always()")}, DEPLOYS),
         ("pull_request", {"out": job("npm publish", **ALWAYS)}, ""),
+        ("release", {"out": job({"uses": "martialonline/workflow-status@v4"}, "npm publish", **ALWAYS)}, ""),
+        ("release", {"out": job("gh run view 1 --json jobs | ./judge", "npm publish", **ALWAYS)}, ""),
+        ("release", {"out": job("gh api repos/a/b/releases", "npm publish", **ALWAYS)}, DEPLOYS),
+        (
+            "release",
+            {
+                "out": job(
+                    uses="a/b/.github/workflows/publish.yml@v1", with_={"r": "${{ needs.test.result }}"}, **ALWAYS
+                )
+            },
+            "",
+        ),
         (["pull_request", "release"], {"out": job("npm publish")}, ""),
         ("release", {"lint": LINT, "out": job("npm publish", needs="lint")}, ""),
         ("release", {"out": job("./decide ${{ needs.test.result }} || exit 1", "npm publish", **ALWAYS)}, ""),

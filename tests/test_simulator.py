@@ -127,6 +127,7 @@ def test_a_program_in_a_called_workflow_may_judge_only_what_it_is_handed(ends, i
         (["./decide ${{ inputs.a }}"], YES),
         (["./decide ${{ steps.a.outputs.b }}"], YES),
         (["echo ${{ needs.test.result }} | rev"], DOUBT),
+        (["echo ${{ needs.test.result }} > a; sed -n /fail/q1 a"], DOUBT),
         (["rev ${{ needs.test.result }}"], YES),
         (["echo ${{ needs.test.result }} | mkdir a"], YES),
         (["echo ${{ needs.test.result }} | tee a >> $GITHUB_STEP_SUMMARY", "./decide"], DOUBT),

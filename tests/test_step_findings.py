@@ -38,6 +38,14 @@ def test_a_piped_log_may_be_judged_by_a_job_that_downloads_it(later, expected):
         (["cargo clippy | tee a.sarif", "ls", {"uses": "github/codeql-action/upload-sarif@v4"}], "note masked-pipe"),
         (["./gradlew test || true", "echo judging\n! grep -r failure results"], QUIET),
         (["./gradlew test || true", "shellcheck results/*"], SILENCED),
+        (["make -n test | head"], ""),
+        ([TOLERATED, "gh api repos/a/b/statuses/c -f state=${{ steps.unit.outcome }}"], "undecided"),
+        ([TOLERATED, "curl -d ${{ steps.unit.outcome }} example.com"], "warning ignored-outcome"),
+        (["source ci/common.sh\npytest | tee log"], "undecided"),
+        (["set +e\nsource ci/common.sh\npytest\nls"], "undecided"),
+        (["source ci/common.sh\npytest || true"], SILENCED),
+        (["source .venv/bin/activate\npytest | tee log"], PIPE),
+        (["source /opt/sdk/env.sh\npytest | tee log"], PIPE),
         (["flake8 --exit-zero .", "pytest a || true"], f"{SILENCED}, {SILENCED}"),
         (["flake8 --select=E9 .", "flake8 --exit-zero .", "pytest || true"], f"{QUIET}, {SILENCED}"),
         (["set +e\npytest\necho $? # may fail for now"], "note masked-exit"),
@@ -57,6 +65,27 @@ def test_a_piped_log_may_be_judged_by_a_job_that_downloads_it(later, expected):
 )
 def test_levels(steps, expected):
     assert verdict(in_one_job(*steps)) == expected
+
+
+def test_a_library_that_is_absent_beside_the_sources_is_a_tools_own():
+    assert verdict(in_one_job("source sdk/env.sh\npytest | tee log"), {"setup.py": ""}) == PIPE
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["cargo fmt\n./ci/no-diff.sh"], "note toothless-check"),
+        (["cargo fmt", "make check-clean"], "note toothless-check"),
+        (["cargo fmt", step(uses="someone/thing@v1", name="Fail on uncommitted changes")], "note toothless-check"),
+        (["cargo fmt\ngit diff | wc -l | grep -x 0"], ""),
+        (["cargo fmt", "diff -r src before"], "note toothless-check"),
+        (["cargo fmt", "make clean"], "warning toothless-check"),
+        (["cargo fmt", "./ci/other.sh"], "warning toothless-check"),
+        (["gofmt -l .", "./ci/no-diff.sh"], "warning toothless-check"),
+    ],
+)
+def test_a_later_program_may_object_to_what_a_formatter_changed(steps, expected):
+    assert verdict(in_one_job(*steps, name="lint")) == expected
 
 
 def test_a_strict_run_in_another_job_excuses_nothing():

@@ -115,7 +115,7 @@ commands:
     tox -a, tox --notest, nox -l, nox --install-only, cargo llvm-cov show-env, cargo llvm-cov clean, rustc, cd, venv,
     pnpm ls, pnpm list, xcodebuild -list, xcodebuild -showsdks, xcodebuild -showBuildSettings, xcodebuild -showdestinations,
     xcodebuild -downloadPlatform, xcodebuild -runFirstLaunch, xcodebuild -resolvePackageDependencies, vitest list,
-    phpstan clear-result-cache, gcc -dumpversion, gcc -dumpmachine, gcc -v, gcc -E, clang -v, clang -E,
+    phpstan clear-result-cache, gcc -dumpversion, gcc -dumpmachine, gcc -v, gcc -E, clang -v, clang -E, make -n,
   ]
   # Asks GitHub how jobs or checks ended.
   poll: [gh api, gh run, gh pr checks, gh pr view]

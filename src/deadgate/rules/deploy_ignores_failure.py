@@ -1,7 +1,7 @@
 from collections.abc import Collection, Iterator
 
 from deadgate.catalog.catalog import words_in
-from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
+from deadgate.catalog.roles import OPAQUE, POLLING, VERIFYING, Role
 from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import excuses, is_advisory
 from deadgate.rules.rule import Rule, listed, workflows_only
@@ -13,7 +13,7 @@ from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import is_release, reads_result, roles_of, tools_of, verifies
 from deadgate.simulate.reach import can_run
 from deadgate.simulate.trials import Bench, Trial
-from deadgate.workflow.model import Job, Step, Workflow, references_in
+from deadgate.workflow.model import Job, Step, Workflow
 
 # What these publish is about the checks, or is no release.
 _NOT_A_RELEASE = frozenset("report reports results coverage preview docs pages benchmark cache nightly".split())
@@ -34,13 +34,19 @@ def _steps_with(project: Project, workflow: Workflow, job: Job, roles: Collectio
     return [step for step in job.steps if any(tool.role in roles for tool in tools_of(project, workflow, job, step))]
 
 
+def _asks_how_jobs_ended(project: Project, workflow: Workflow, release: Job) -> bool:
+    """`gh api` alone is no sign of that: a release has many other uses for it."""
+    polling = _steps_with(project, workflow, release, POLLING)
+    return any(not step.run or words_in(step.run) & {"conclusion", "jobs", "checks"} for step in polling)
+
+
 def _goes_out(project: Project, workflow: Workflow, trial: Trial, release: Job) -> bool:
     publishing = _steps_with(project, workflow, release, {Role.PUBLISH})
     programs = _steps_with(project, workflow, release, OPAQUE | VERIFYING | {Role.PUBLISH})
     in_time = programs[: programs.index(publishing[-1]) + 1] if publishing else []
-    given = references_in(release.node.map("env").templated).union(*(step.handed for step in in_time))
-    if any(map(reads_result, given)):
-        return False  # a program is handed the results, and may hold the release back
+    given = release.handed.union(*(step.handed for step in in_time))
+    if any(map(reads_result, given)) or _asks_how_jobs_ended(project, workflow, release):
+        return False  # code that is not modelled has the results, and may hold the release back
     judges = any(reads_result(read) for step in release.steps for read in step.references)
     for ending in trial.endings:
         run = ending.run

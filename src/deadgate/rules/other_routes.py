@@ -9,12 +9,15 @@ from deadgate.simulate.purpose import job_tools, roles_of, tools_of
 from deadgate.workflow.model import Job, Step, Workflow
 
 _MAY_JUDGE = VERIFYING | OPAQUE | {Role.ASSERTION, Role.REPORT}
+_ABOUT_CHANGES = frozenset("diff cmp dirty clean changes changed unchanged uncommitted modified porcelain git".split())
 _NEEDS_A_BUILD = VERIFYING | OPAQUE | {Role.PUBLISH, Role.UPLOAD}
 
 
 def has_other_route(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
     target, job = escape.target, escape.job
     if target.tool.role is Role.BUILD and later_roles(project, workflow, escape) & _NEEDS_A_BUILD:
+        return True
+    if target.weakness and target.weakness["effect"] == "rewrites" and _may_see_changes(project, workflow, escape):
         return True
     to_code_scanning = any("upload-sarif" in step.uses for step in _later_steps(escape))
     if to_code_scanning and "sarif" in target.trail[-1].run.lower():
@@ -43,6 +46,18 @@ def _later_steps(escape: Escape) -> list[Step]:
 def later_roles(project: Project, workflow: Workflow | None, escape: Escape) -> set[Role]:
     later = {tool.role for step in _later_steps(escape) for tool in tools_of(project, workflow, escape.job, step)}
     return later | {tool.role for tool in escape.faulty.tools}
+
+
+def _may_see_changes(project: Project, workflow: Workflow | None, escape: Escape) -> bool:
+    """Whether a later program that cannot be read is named for looking at the working tree."""
+    later = [
+        (tool, step.labels) for step in _later_steps(escape) for tool in tools_of(project, workflow, escape.job, step)
+    ]
+    return any(
+        words_in(f"{tool.name} {labels}") & _ABOUT_CHANGES
+        for tool, labels in [*later, *((tool, "") for tool in escape.faulty.tools)]
+        if tool.role in _MAY_JUDGE or (tool.role is Role.CHORE and "check" in words_in(tool.name))
+    )
 
 
 def _receivers(project: Project, workflow: Workflow, job: Job) -> list[Job]:

@@ -23,6 +23,7 @@ _LONG = {
 }
 _REFUSED = re.compile(r"(?<![\w.$\"])(?:import|include|modulemeta|get_search_list|inputs?|input_filename|halt|now)\b")
 _VARIABLE = re.compile(r"(?:\benv|\$ENV)\s*(?:\.|\[\")(\w+)")
+_EVERY_VARIABLE = re.compile(r"(?<![\w.$])(?:env|\$ENV)\b(?!\s*(?:\.\w|\[\"|:))")
 _HALT = re.compile(r'"deadgate-halt": ?(\d+)')
 # The step's variables stand in for the real environment; and the binding does not pass on what `halt_error` exits with.
 _PRELUDE = (
@@ -47,7 +48,8 @@ def jq(host: Host, call: Call) -> Reply:
     }
     everything = [text, *variables["__env"].values()]
     reads_unknown = "outputs" in source and not is_known("".join([*everything, *words]))
-    if reads_unknown or not all(map(is_readable, everything)) or _REFUSED.search(re.sub(r'"[^"\\]*"', "", source)):
+    code = re.sub(r'"[^"\\]*"', '""', source)
+    if reads_unknown or not all(map(is_readable, everything)) or _REFUSED.search(code) or _EVERY_VARIABLE.search(code):
         raise UnmodelledUse("jq is given unknown text")
     if source.strip() == "." and not call.captured and "e" not in flags and _is_json(text):
         return Reply(0, text)  # only shown in the log, which is not worth starting the worker for

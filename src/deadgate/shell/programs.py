@@ -19,7 +19,9 @@ from deadgate.shell.utilities import UTILITIES
 from deadgate.workflow.data_files import read_settings, setting_at
 
 _MODELLED = {**UTILITIES, "jq": jq}
-_TRIVIAL = {"true": 0, "false": 1}
+_TRIVIAL = {
+    folder + name: status for folder in ("", "/bin/", "/usr/bin/") for name, status in (("true", 0), ("false", 1))
+}
 _PACKAGE_SHELL = Interpreter("sh", frozenset(), "`sh -c`, as the package manager runs it")
 
 

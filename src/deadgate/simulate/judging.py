@@ -65,9 +65,12 @@ class _JudgingStage(Stage):
     def execute(self, call: Call, tool: Tool) -> Reply:
         if tool.role is Role.POLL or (tool.role is Role.REQUEST and _API.search(" ".join(call.argv))):
             self.doubt = self.doubt or "it asks GitHub's API how the jobs ended"
-        elif tool.role in OPAQUE or tool.role in VERIFYING or (tool.role is Role.FILTER and call.stdin):
+        elif tool.role in OPAQUE | VERIFYING or (tool.role is Role.FILTER and self._has_input(call)):
             self._suspect(call.argv[0])
         return super().execute(call, tool)
+
+    def _has_input(self, call: Call) -> bool:
+        return bool(call.stdin) or any(map(self.surely_has, call.argv[1:]))
 
     def may_refuse(self, call: Call) -> bool:
         return call.tested or self._is_handed_results()

@@ -10,7 +10,7 @@ from deadgate.catalog.weaknesses import weakness_of
 from deadgate.errors import ExpressionError, Undecided
 from deadgate.expressions.template import parse_template
 from deadgate.expressions.unknowns import FAULT_OUTPUT, carries_fault, opaque
-from deadgate.shell.host import Call, Guard, Reply
+from deadgate.shell.host import Call, Guard, Reply, within_repository
 from deadgate.simulate.arguments import FILE_NAME, files_written, has_same_targets, selection
 from deadgate.simulate.environment import SUMMARY_FILE
 from deadgate.simulate.escapes import Escape, Trace, mentions
@@ -74,6 +74,7 @@ class _PlantedStage(StepStage):
         self._stopped = False
         self._touched = {step.id for step in target.trail if step.id}
         self._named_files: set[str] = set()
+        self._unseen_library = ""
         self._rewrites = bool(target.weakness and target.weakness["effect"] == "rewrites")
 
     def play(self) -> Trace:
@@ -140,6 +141,13 @@ class _PlantedStage(StepStage):
             self._trace.tolerated_by = step
         self._stopped = self._stopped or (failed and not tolerated and len(self.trail) == 1)
 
+    def include_unknown(self, name: str) -> None:
+        """Beside the sources, a shell library that is not there is a tool's own, and those set no options."""
+        super().include_unknown(name)
+        unread = (".ps1",) if self.situation.project.has_sources else (".ps1", ".sh", ".bash")
+        if name.endswith(unread) and within_repository(".", name) and "activate" not in name.lower():
+            self._unseen_library = name
+
     def _is_target(self, call: Call) -> bool:
         planted = self._target.call
         if planted is None or self.trail != self.route or call.chain != planted.chain:
@@ -150,6 +158,8 @@ class _PlantedStage(StepStage):
     def _fail(self, call: Call) -> Reply:
         self._trace.reached = True
         self._named_files |= files_written(call.argv)
+        if self._unseen_library and not (call.errexit and Guard.PIPE not in (frame.guard for frame in call.frames)):
+            self._trace.doubt = f"`{self._unseen_library}` was not read, and may set the shell's options"
         if is_negated_probe(self._target):
             return Reply(int(not self._fails))
         if not self._fails:
@@ -186,14 +196,17 @@ class _PlantedStage(StepStage):
             *(self.read(word) for word in call.argv[1:] if word.removeprefix("./") in self.files),
         ]
         if self._fails:
-            if self._is_rerun(call, tool) or (self._changes_files() and self._acts_on_changes(call, tool)):
+            if self._is_rerun(call, tool):
                 return Reply(1)
+            if self._changes_files() and self._acts_on_changes(call, tool):
+                return Reply(1, FAULT_OUTPUT + "\n")
             self.spend(len(self.files) // 64)
             handed = any(map(carries_fault, inputs)) or any(
                 name in word for name in self._tainted_files() for word in call.argv[1:]
             )
             checks = self._target.tool.role in VERIFYING
-            if checks and tool.role in OPAQUE | VERIFYING and (handed or self._is_handed_outcome()):
+            reports = tool.role is Role.POLL and self._is_handed_outcome()  # such as by setting a commit's status
+            if checks and (reports or (tool.role in OPAQUE | VERIFYING and (handed or self._is_handed_outcome()))):
                 self._trace.doubt = f"`{call.argv[0]}` is given what the failed command left, and may fail on it"
             elif checks and self._may_give_up(call):
                 self._trace.doubt = f"`{call.argv[0]}` follows the failed command, and may end the job"

@@ -57,6 +57,8 @@ def _jump(shell: "Shell", words: Words, *, resume: bool) -> int:
 
 
 def _set(shell: "Shell", words: Words) -> int:
+    if not words:
+        shell.write(opaque("variables") + "\n")
     changes, rest = split_options(words)
     if "pipefail" in changes:
         shell.require_bash()  # only the newest dash has it

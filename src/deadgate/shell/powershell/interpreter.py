@@ -21,6 +21,8 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:`.|[^"`])*)"|([^'"]+)""", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "null": None, "erroractionpreference": "Stop", "lastexitcode": None}
 # A helper from a module that is named for judging the last program.
 _JUDGES_STATUS = re.compile(r"(?i)assert-|throw|[a-z-]*(exitcode|success)")
+_READS_STATUS = re.compile(r"(?i)lastexitcode|\$\?")
+_EXITS = re.compile(r"(?i)exit\s*\(")
 _ERROR_ACTION = re.compile(r"(?i)(?<!\S)-(?:erroraction|ea)[: ](\w+)")
 _STRICT = "psnativecommanduseerroractionpreference"
 _CATCHES_ALL = re.compile(r"(?i)catch\s*(?:\[(?:system\.)?exception\]\s*)?\{")
@@ -79,6 +81,8 @@ class _Session:
             return handler(node)
         if kind in ("comment", "param_block", "empty_statement", ";"):
             return None
+        if kind == "invokation_expression" and _EXITS.search(self.script.text(node)):
+            raise Undecided("the script exits through .NET")
         inner = [as_text(self.value(child)) for child in node.named_children]
         return opaque(self.script.text(node), *inner)
 
@@ -283,9 +287,13 @@ class _Session:
             opaque("command")
         ]
         cmdlet = cmdlet_name(argv[0])
-        if _JUDGES_STATUS.match(argv[0]) and self.variables.get("lastexitcode"):
+        function = self._functions.get(argv[0].lower())
+        judges = _READS_STATUS.search(self.script.text(function)) if function else _JUDGES_STATUS.match(argv[0])
+        if judges and self.variables.get("lastexitcode"):
             raise Undecided(f"`{argv[0]}` may act on the last program's failure")
-        if argv[0].lower() in self._functions or cmdlet == "invoke-expression" or argv[0].lower().endswith(".ps1"):
+        if self.script.text(node).startswith(". "):
+            self._host.include_unknown(argv[0])
+        if function or cmdlet == "invoke-expression" or argv[0].lower().endswith(".ps1"):
             # Code that is not followed may run programs of its own, or act on the last one's failure.
             self.variables["lastexitcode"] = opaque("status", str(node.start_byte))
             output: Any = opaque(*argv)
@@ -326,6 +334,8 @@ class _Session:
         if name in ("write-host", "write-warning", "write-error", "out-null", "out-host"):
             self._host.log.append(" ".join(plain) + "\n")
             return None
+        if name == "set-variable":
+            raise Undecided("PowerShell's `Set-Variable` is not modelled")
         if name == "write-output":
             return unrolled(list(plain))
         if name in ("out-file", "add-content", "set-content", "tee-object") and plain:
