@@ -22,10 +22,12 @@ def flagged(jobs, files=None):
 def test_one_condition_is_judged_anew_wherever_it_could_mean_something_else():
     check = step("make test", if_=ON_REQUEST)
     assert flagged(workflow(BOTH, a=job(check), b=job(check, if_=ON_PUSH))) == ["b"]
+    assert flagged(workflow(BOTH, a=job(check, if_=ON_REQUEST), b=job(check, if_=ON_PUSH))) == ["b"]
     jobs = {"a": check_if(ON_REQUEST), "up": check_if(ON_PUSH), "b": check_if(ON_REQUEST, needs="up")}
     assert flagged(workflow(BOTH, **jobs)) == ["b"]
-    check = step("make test", if_="github.actor != 'bot' && runner.os == 'Windows'")
-    assert flagged(workflow(a=job(check, runs_on="windows-latest"), b=job(check))) == ["b"]
+    for condition in ("runner.os == 'Windows'", "github.actor != 'bot' && runner.os == 'Windows'"):
+        check = step("make test", if_=condition)
+        assert flagged(workflow(a=job(check, runs_on="windows-latest"), b=job(check))) == ["b"]
 
 
 def test_steps_that_one_stale_value_switches_off_are_one_finding_and_missing_braces_are_each_their_own():
@@ -71,6 +73,7 @@ def test_a_step_that_asserts_is_a_check_if_it_looks_at_a_result(script, conditio
         (f"{ON_REQUEST} && vars.A", {"if_": ON_PUSH}, "it is false on every run that gets this far"),
         ("github.event_name == 'pull_requests'", {}, "did you mean `pull_request`"),
         ("needs.up.result == 'failure'", {}, "add `always() &&`"),
+        ("github.event_name == 'release'", {}, "can only be 'pull_request' or 'push', so"),
         ("github.event.release == 'a'", {}, "can only be null"),
         ("github.event == 'a'", {}, "can only be an object"),
     ],
@@ -92,6 +95,11 @@ def test_the_proof(condition, above, words):
 )
 def test_alternatives_that_the_implicit_success_rules_out(condition, above, expected):
     assert verdict(workflow(BOTH, lint=LINT, up=job("make", **above), test=check_if(condition, needs="up"))) == expected
+
+
+def test_a_step_of_an_action_sees_the_steps_before_it():
+    later = step("make test", shell="bash", if_="steps.p.outcome == 'failure'")
+    assert verdict(workflow(a=job("ls")), {ACTION: composite(step("./plan", shell="bash", id="p"), later)}) == NEVER
 
 
 def test_a_wrong_operand_matters_in_a_release():

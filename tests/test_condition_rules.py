@@ -321,6 +321,9 @@ def test_paths_filter(patterns, quantifier, expected):
             [step("pytest", if_="matrix.os == 'a' && matrix.v == 2")],
             NEVER,
         ),
+        ({"slow": [True, False]}, [step("pytest", if_="matrix.slow != 'true'")], CONSTANT),
+        ({"slow": [True, "true", "false"]}, [step("pytest", if_="matrix.slow != 'true'")], ""),
+        ({"cache": [False, "a"]}, [step("pytest", if_="matrix.cache != 'b'")], ""),
         ({"os": ["a", "${{ vars.OS }}"]}, [step("pytest", if_="matrix.os == 'c'")], ""),
     ],
 )

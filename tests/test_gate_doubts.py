@@ -108,6 +108,7 @@ def commented(comment, condition):
         ("Skipped jobs are fine.", "contains(needs.*.result, 'failure')", "warning gate-ignores-cancel"),
         ("Cancelled jobs are fine.", "needs.test.result != 'success'", FAILURE),
         ("lint is allowed to fail.", "needs.test.result != 'success'", "note gate-ignores-failure"),
+        ("Tests come first. lint is allowed to fail.", "needs.test.result != 'success'", "note gate-ignores-failure"),
         ("lint comes first. Docs are allowed to fail.", "needs.test.result != 'success'", FAILURE),
     ],
 )

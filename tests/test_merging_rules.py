@@ -266,6 +266,11 @@ ALWAYS = {"needs": "test", "if_": "always()"}
         ("release", {"test": job("./go.sh", CHECKOUT), "out": job("npm publish", **ALWAYS)}, DEPLOYS),
         ("release", {"beta": TEST, "out": job("npm publish", needs=["test", "beta"], if_="always()")}, DEPLOYS),
         ("pull_request", {"out": job("npm publish", **ALWAYS)}, ""),
+        (
+            "release",
+            {"out": job("echo ${{ vars.A }}", "test ${{ needs.test.result }} = success", "npm publish", **ALWAYS)},
+            "",
+        ),
         ("release", {"out": job({"uses": "martialonline/workflow-status@v4"}, "npm publish", **ALWAYS)}, ""),
         ("release", {"out": job("gh run view 1 --json jobs | ./judge", "npm publish", **ALWAYS)}, ""),
         ("release", {"out": job("gh api repos/a/b/releases", "npm publish", **ALWAYS)}, DEPLOYS),
@@ -327,6 +332,23 @@ def test_the_impostor_is_shown_at_its_name():
 def test_a_required_check_that_still_runs_one_of_its_checks_is_not_skipped():
     test = job(step("make test", if_="needs.lint.result == 'success'"), "mypy .", needs="lint", if_="always()")
     assert verdict(workflow(lint=LINT, test=test), require=["test"]) == ""
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        job("make test", needs="lint", if_="always() && (needs.lint.result == 'success' || vars.ANYWAY)"),
+        job("./plan", step("make test", if_="needs.lint.result == 'success' || env.GO"), needs="lint", if_="always()"),
+    ],
+)
+def test_a_required_check_that_may_run_all_the_same_is_not_skipped(test):
+    assert verdict(workflow(lint=LINT, test=test), require=["test"]) == ""
+
+
+def test_the_witness_of_a_release_is_that_of_a_test_even_among_like_jobs():
+    jobs = {"wheel": job("uv build"), **{f"test{number}": TEST for number in range(5)}}
+    finding = only_finding(workflow("release", **jobs, out=job("npm publish", needs=[*jobs], if_="always()")))
+    assert finding.witness[0].text == "`test0` fails on release"
 
 
 def test_a_later_event_on_a_request_that_is_no_draft_is_not_a_skip():

@@ -40,6 +40,8 @@ def always(*steps, **given):
         ("notify", always(step("exit 1", if_="failure()")), None),
         ("last", always(JUDGING, "mkdir a"), "JUDGE"),
         ("last", always("exit 1"), None),
+        ("gate", job(uses=f"./{OTHER}", needs="test", if_="failure()"), None),
+        ("gate", job("echo ${{ github.sha }}", JUDGING, if_="always()"), "JUDGE"),
         ("gate", always("test ${{ needs.test.outputs.ok }} = ${{ vars.A }}"), "JUDGE"),
         ("last", always("test ${{ needs.test.outputs.ok }} = yes"), None),
         ("gate", always("test -n ${{ vars.A }}"), None),
@@ -66,6 +68,7 @@ def always(*steps, **given):
 )
 def test_kinds_of_gate(tmp_path, name, candidate, kind):
     files = {ACTION: composite("test ${{ inputs.r }} = success", inputs={"r": {}})}
+    files[OTHER] = workflow("workflow_call", a=job("exit 1"))
     found = gates_of(*project_of(tmp_path, workflow(test=TEST, **{name: candidate}), files))
     assert {key: each.name for key, each in found.items()} == ({name: kind} if kind else {})
 
@@ -197,6 +200,11 @@ def test_changed_files_settle_the_outputs_of_a_paths_filter(tmp_path, uses, quan
     world = World()
     assume_changes(*project_of(tmp_path, workflow(plan=job(step(uses=f"{uses}@v3", with_=given)))), ["src/a.c"], world)
     assert list(world.pinned().values()) == expected
+
+
+def test_a_declared_gate_with_no_needs_has_missed_the_checks():
+    files = {".github/deadgate.yml": "gates: [last]"}
+    assert verdict(workflow(test=TEST, last=job("echo ok")), files) == "warning gate-missing-job"
 
 
 def test_a_gate_that_polls_has_no_missing_job():

@@ -69,8 +69,9 @@ def test_the_reason_for_a_doubt_names_the_job_only_if_it_is_not_the_gate():
     assert other.reason == f"`middle` runs after the fault: {own.reason}"
 
 
-def test_a_gate_is_not_taken_to_be_sound_because_an_unknown_turns_it_red():
-    red_anyway = step("exit 1", if_="vars.FROZEN")
+@pytest.mark.parametrize("frozen", ["vars.FROZEN", "!vars.OPEN"])
+def test_a_gate_is_not_taken_to_be_sound_because_an_unknown_turns_it_red(frozen):
+    red_anyway = step("exit 1", if_=frozen)
     assert verdict(workflow(test=TEST, gate=gate(["test"], red_anyway, "echo ${{ needs.test.result }}"))) == (
         "error gate-ignores-failure"
     )
@@ -84,6 +85,12 @@ def test_a_gate_with_many_switches_is_tried_one_switch_at_a_time():
         ).rule
         == "gate-ignores-cancel"
     )
+
+
+def test_a_gate_with_more_switches_than_can_be_tried_says_so():
+    switches = [step("echo a", if_=f"needs.test.result != 'success' && vars.S{number}") for number in range(70)]
+    [doubt] = report(workflow(test=TEST, gate=gate(["test"], *switches, step("exit 1", if_="false")))).undecided
+    assert "too many combinations" in doubt.reason
 
 
 def test_each_gate_is_judged_on_an_event_on_which_it_runs():
@@ -130,7 +137,7 @@ def test_every_check_of_a_step_is_found_whichever_branch_it_is_on():
 @pytest.mark.parametrize(
     ("steps", "files", "expected"),
     [
-        (["$GITHUB_ACTION_PATH/absent"], {}, ""),
+        ([step(uses="nick-fields/retry@v3", with_={"command": "./ci.sh"})], {"ci.sh": "pytest\necho done\n"}, EXIT),
         (["bin/all"], {"bin/all": "pytest\necho done\n"}, EXIT),
         (["bin/absent\nbin/all"], {"bin/all": "pytest\necho done\n"}, EXIT),
         (["./broken.sh\npytest | cat"], {"broken.sh": "if then"}, PIPE),
@@ -146,13 +153,15 @@ def test_scripts_of_the_repository_are_looked_into(steps, files, expected):
 
 
 def test_an_action_that_is_quiet_for_one_caller_is_tried_again_for_one_that_tolerates_it():
-    files = {ACTION: composite("pytest && ls")}
+    files = {ACTION: composite("set -e\npytest")}
     assert verdict(workflow(a=job(USES), b=job(USES | {"continue-on-error": True})), files) == SILENCED
 
 
 def test_a_fault_in_an_action_may_be_caught_by_one_caller_and_not_the_next():
-    files = {ACTION: composite(step("pytest | tee log", shell="sh"))}
-    assert verdict(workflow(a=job(USES, "grep -q passed log")), files) == PIPE
+    files = {ACTION: composite(step("${{ inputs.c }} | tee log", shell="sh"), inputs={"c": {}})}
+    uses = USES | {"with": {"c": "pytest"}}
+    assert verdict(workflow(a=job(uses, "grep -q passed log")), files) == ""
+    assert verdict(workflow(a=job(uses, "grep -q passed log"), b=job(uses)), files) == PIPE
 
 
 @pytest.mark.parametrize(
@@ -161,11 +170,11 @@ def test_a_fault_in_an_action_may_be_caught_by_one_caller_and_not_the_next():
         ("${{ matrix.tool || 'ls' }} | cat", PIPE),
         ("${{ vars.QUICK && 'pytest' || matrix.tool }} | cat", ""),
         ("ls\n${{ matrix.tool }} | cat", PIPE),
-        ("${{ 'pytest' }} | cat", PIPE),
+        ("${{ 'pytest' }} ${{ matrix.tool }} | cat", PIPE),
     ],
 )
 def test_a_hole_is_filled_from_the_jobs_own_values_and_left_open_for_any_other(script, expected):
-    assert one(script, strategy={"matrix": {"tool": ["pytest"]}}) == expected
+    assert one(script, strategy={"matrix": {"tool": ["pytest", "mypy"]}}) == expected
 
 
 def test_an_action_gets_the_first_of_the_values_that_its_caller_may_give():

@@ -220,6 +220,9 @@ CHOICE = {"type": "choice", "options": ["b", "c"]}
         ({"push": {"branches": ["main"], "paths": ["a"]}}, "github.event.ref == 'refs/heads/main'", YES),
         ({"push": {"branches": ["main"]}}, "github.event.before == 'a'", EITHER),
         ({"push": {"branches": ["main", "v*"]}}, "github.ref_name == 'v1'", EITHER),
+        ("deployment_status", "github.event.workflow_run", YES),
+        ("some_new_event", "github.event.pull_request", EITHER),
+        ("push", "runner.debug == true", EITHER),
         ("create", "github.event.ref == 'v1'", EITHER),
     ],
 )
@@ -234,6 +237,7 @@ def test_what_an_event_allows(ends, on, condition, expected):
         ({"labels": "ubuntu-latest"}, NO),
         ("${{ vars.FAST && 'windows-large' || 'windows-latest' }}", YES),
         ("${{ vars.FAST && matrix.os || 'ubuntu-latest' }}", EITHER),
+        ("${{ vars.RUNNER || 'ubuntu-latest' }}", EITHER),
         ("self-hosted", EITHER),
     ],
 )

@@ -187,10 +187,11 @@ def test_each_step_that_tolerates_a_script_is_a_finding_of_its_own():
     assert [each.job for each in report(workflow(a=caller, b=caller), {"ci.sh": "pytest\n"}).findings] == ["a", "b"]
 
 
-def test_the_last_line_of_a_script_is_found_after_a_value_of_many_lines():
-    lines = "- run: |\n    echo '${{ toJSON(matrix.list) }}'\n    ls\n    pytest | cat"
+@pytest.mark.parametrize(("first", "last"), [("ls", "pytest | cat"), ("pytest | cat", "ls")])
+def test_the_lines_around_a_value_of_many_lines_keep_their_places(first, last):
+    lines = f"- run: |\n    {first}\n    echo '${{{{ toJSON(matrix.list) }}}}'\n    {last}"
     text = as_yaml(lines).replace("    steps:", "    strategy: {matrix: {list: [[1, 2]]}}\n    steps:")
-    assert only_finding(text).place.line == len(text.splitlines())
+    assert only_finding(text).excerpt.strip() == "pytest | cat"
 
 
 @pytest.mark.parametrize("later", ["steps.unit.outcome == 'failed'", "steps.unit.conclusion == 'failure'"])

@@ -61,7 +61,7 @@ def _goes_out(project: Project, workflow: Workflow, trial: Trial, release: Job) 
 
 
 def _despite_failure(project: Project, workflow: Workflow, release: Job) -> Finding | None:
-    for event in sorted(events_of(workflow), key=lambda event: (not event.tag, event.name in MERGING)):
+    for event in sorted(events_of(workflow), key=lambda event: not event.tag):
         if event.name in MERGING or not can_run(project, workflow, event, release):
             continue
         bench = Bench(project, workflow, event, [release.key], wanted=[release])

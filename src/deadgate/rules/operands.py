@@ -54,13 +54,17 @@ def fixed_operand(setting: Setting, leaf: Expression) -> Fixed | None:
         return None
     subject, literal = _sides(leaf)
     values = setting.values(subject)
-    mismatched = isinstance(literal, str) and any(
-        isinstance(each, Unknown) and each.kind == "boolean" for each in values
-    )
+    mismatched = isinstance(literal, str) and any(_is_mistaken_for(literal, each) for each in values)
     inherent = mismatched or (setting.constant(leaf, loose=True) == value and not _only_stale_choice(leaf))
     reason, advice = _reason(subject, literal, [_shown(each) for each in values], mismatched)
     proof = f"{reason}, so `{brief(unparse(leaf))}` is always {to_string(value)}"
     return Fixed(leaf, value, inherent, proof, advice)
+
+
+def _is_mistaken_for(text: str, value: Value) -> bool:
+    return (
+        value.kind == "boolean" if isinstance(value, Unknown) else isinstance(value, bool) and to_string(value) == text
+    )
 
 
 def _sides(leaf: Expression) -> tuple[Expression, Value]:

@@ -26,7 +26,7 @@ DEFAULT_TYPES = ("synchronize", "opened", "reopened")
 _CARRIED_BY = {
     "pull_request": (*PULL_REQUESTS, *_REVIEWS),
     "merge_group": ("merge_group",),
-    "workflow_run": ("workflow_run",),
+    "workflow_run": ("workflow_run", "deployment", "deployment_status"),
     "release": ("release",),
     "schedule": ("schedule",),
     "head_commit": ("push",),
@@ -107,7 +107,7 @@ def github_context(current: Callable[[], Event], string_inputs: Value) -> Lazy:
         if key == "repository":
             return _field("github.event", key)
         event = current()
-        if event.name == CALLED:
+        if event.name not in EVENT_NAMES or event.name == "dynamic":  # a caller's, or one that is not documented
             return Unknown(f"github.event.{key}")
         if key in _CARRIED_BY and event.name not in _CARRIED_BY[key]:
             return None

@@ -242,10 +242,8 @@ class _PlantedStage(StepStage):
     def _is_rerun(self, call: Call, tool: Tool) -> bool:
         """Whether this is a strict run of the same check, which the same defect would fail."""
         target, planted = self._target, self._target.call
-        if tool.name != target.tool.name or tool.role is Role.PROBE:
+        if planted is None or tool.name != target.tool.name or tool.role is Role.PROBE:
             return False
-        if planted is None:
-            return True
         if tool.role is Role.VERDICT and weakness_of(
             call.argv, self.catalog, self.repository, call.folder, lambda _: False
         ):

@@ -123,14 +123,14 @@ class Situation:
         )
 
 
-def runner_labels(job: Job, scope: Scope) -> str:
+def runner_labels(job: Job, scope: Scope, *, branch: bool = False) -> str:
     runs_on = job.node.get("runs-on")
     labels = runs_on.texts("labels") + runs_on.texts("group") if isinstance(runs_on, Map) else job.node.texts("runs-on")
     shown = []
     for label in labels:
         template = parse_template(label)
         from_matrix = any(read[0] == "matrix" for hole in template.holes for read in hole.references)
-        shown.append(to_json(template.value(scope)) if from_matrix else template.render(scope, branch=False))
+        shown.append(to_json(template.value(scope)) if from_matrix or branch else template.render(scope, branch=False))
     return readable(" ".join(shown))
 
 
@@ -143,9 +143,12 @@ def may_run_on_windows(job: Job) -> bool:
     )
 
 
-def platform_of(job: Job, scope: Scope) -> str:
-    """`Windows`, `macOS` or `Linux`; "" where the labels do not say."""
-    labels = runner_labels(job, scope)
+def platform_of(job: Job, scope: Scope, *, branch: bool = False) -> str:
+    """`Windows`, `macOS` or `Linux`; "" where the labels do not say.
+
+    Without `branch`, `inputs.os || 'ubuntu-latest'` counts as Linux, which is good enough for the default shell.
+    """
+    labels = runner_labels(job, scope, branch=branch)
     found = [
         name for name, hint in (("Linux", _LINUX), ("Windows", _WINDOWS), ("macOS", _MACOS)) if hint.search(labels)
     ]
@@ -154,5 +157,5 @@ def platform_of(job: Job, scope: Scope) -> str:
 
 def _runner(job: Job, scope: Scope, key: str) -> Value:
     if key == "os":
-        return platform_of(job, scope) or marker(f"{job.id}.runner.os", ("Linux", "Windows", "macOS"))
-    return marker(f"{job.id}.runner.{key}")
+        return platform_of(job, scope, branch=True) or marker(f"{job.id}.runner.os", ("Linux", "Windows", "macOS"))
+    return marker(f"{job.id}.runner.{key}", ("", "1") if key == "debug" else ())

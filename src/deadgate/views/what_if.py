@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from deadgate.errors import ExpressionError, InputError, Undecided
@@ -53,27 +54,33 @@ class WorkflowOutcome(NamedTuple):
     assumed: dict[str, str]
 
 
+class Basis(StrEnum):
+    """The checks that decide a merge."""
+
+    REQUIRED = "required checks"
+    REQUIRED_AND_GATES = "required checks and gates"
+    GATES = "gates"
+    ALL = "all checks"
+
+
 class Outcome(NamedTuple):
     event: str
     workflows: list[WorkflowOutcome]
     merge: Merge
     why: str
-    basis: str
+    basis: Basis
+
+
+def _basis(project: Project, started: Sequence[Workflow]) -> Basis:
+    required = project.settings.required
+    if required.complete or required.sources:
+        return Basis.REQUIRED if required.complete else Basis.REQUIRED_AND_GATES
+    return Basis.GATES if any(gates_of(project, workflow) for workflow in started) else Basis.ALL
 
 
 def what_if(project: Project, workflows: Sequence[Workflow], scenario: Scenario) -> Outcome:
     _check_names(workflows, scenario)
-    required = project.settings.required
-    has_gates = any(gates_of(project, workflow) for workflow in workflows if _event_of(workflow, scenario))
-    basis = (
-        "required checks"
-        if required.complete
-        else "required checks and gates"
-        if required.sources
-        else "gates"
-        if has_gates
-        else "all checks"
-    )
+    basis = _basis(project, [workflow for workflow in workflows if _event_of(workflow, scenario)])
     outcomes = [_play(project, workflow, scenario, basis) for workflow in workflows]
     for merge, verb in (("blocked", "is red"), ("pending", "never reports"), ("undecided", "may be red")):
         names = [f"`{job.job}`" for outcome in outcomes for job in outcome.jobs if job.blocks == merge]
@@ -100,10 +107,10 @@ def _event_of(workflow: Workflow, scenario: Scenario) -> Event | None:
     return next(iter(events + twins), None)
 
 
-def _play(project: Project, workflow: Workflow, scenario: Scenario, basis: str) -> WorkflowOutcome:
+def _play(project: Project, workflow: Workflow, scenario: Scenario, basis: Basis) -> WorkflowOutcome:
     event, path = _event_of(workflow, scenario), workflow.source.path
     required, gates = required_jobs(project, workflow), gates_of(project, workflow)
-    deciding = set(workflow.jobs) if basis == "all checks" else {*required, *(gates if "gates" in basis else ())}
+    deciding = set(workflow.jobs) if basis is Basis.ALL else {*required, *(() if basis is Basis.REQUIRED else gates)}
     if event is None or (scenario.changed is not None and not starts_on(event, scenario.changed)):
         why = "its `paths` filter matches no changed file" if event else f"it has no `{scenario.event}` trigger"
         waits = scenario.event in ("pull_request", "merge_group") and "workflow_call" not in workflow.triggers
