@@ -257,7 +257,17 @@ def test_a_reference_in_a_condition_is_shown_there():
 
 
 @pytest.mark.parametrize(
-    ("axis", "level"), [({"run": [1, 2]}, "note"), ({"run": ["a", "b"]}, "warning"), ({"node": [20, 22]}, "warning")]
+    ("axis", "level"),
+    [
+        ({"run": [1, 2]}, "note"),
+        ({"run": ["a", "b"]}, "warning"),
+        ({"node": [20, 22]}, "warning"),
+        ({"containers": ["1", "2"]}, "note"),
+        ({"any": [1, 2, 3]}, "note"),
+        ({"shard": [1, 2, 3]}, "warning"),
+        ({"pydantic": [1, 2]}, "warning"),
+        ({"run": [1, "a"]}, "warning"),
+    ],
 )
 def test_only_numbered_repeats_may_differ_in_name_alone(axis, level):
     unit = job("pytest ${{ matrix.db }}", strategy={"matrix": {"db": ["a", "b"], **axis}})

@@ -179,3 +179,71 @@ def test_the_story_of_a_hidden_failure():
     assert "`build` fails\n`test` is skipped\n`gate` sees 'skipped', and succeeds" in told(
         only_finding(workflow(**jobs, gate=gate(["test"])))
     )
+
+
+PLAN = job(step("./plan", id="p"), outputs={"go": "${{ steps.p.outputs.go }}"})
+GO = "needs.plan.outputs.go"
+OPEN = job("make test", needs="plan", if_=f"!cancelled() && {GO} != 'false'")
+
+
+@pytest.mark.parametrize(
+    ("jobs", "level"),
+    [
+        ({"test": OPEN}, "note"),
+        ({"test": OPEN, "lint": job("make lint", needs="plan")}, "error"),
+        ({"test": job("ls", step("make test", if_=GO), needs="plan", if_="always()")}, "error"),
+        ({"test": OPEN | {"env": {"ONLY": f"${{{{ {GO} }}}}", "SHA": "${{ github.sha }}"}}}, "error"),
+        ({"plan": job("pytest", outputs={"go": "a"}), "test": OPEN}, "error"),
+    ],
+)
+def test_a_planner_whose_failure_lets_every_check_run_is_a_note(jobs, level):
+    finding = only_finding(workflow(**{"plan": PLAN} | jobs, gate=gate([key for key in jobs if key != "plan"])))
+    assert (finding.level, finding.escaped) == (level, ("plan",))
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "needs", "expected"),
+    [
+        ("package", "echo TODO", ["test"], "note gate-skipped"),
+        ("package", "echo TODO", ["test", "legs"], "warning gate-skipped"),
+        ("package", "echo TODO", ["legs"], "warning gate-skipped"),
+        ("package", "echo all passed", ["test"], "warning gate-skipped"),
+        ("package", "true", ["test"], "warning gate-skipped"),
+        ("required", "echo TODO", ["test"], "warning gate-skipped"),
+        ("results", "echo a >> $GITHUB_STEP_SUMMARY", ["test"], ""),
+        ("required", "echo a >> $GITHUB_STEP_SUMMARY", ["test"], "warning gate-skipped"),
+    ],
+)
+def test_an_idle_job_may_be_a_placeholder_or_a_report(name, script, needs, expected):
+    above = {key: {"test": TEST, "legs": LEGS}[key] for key in needs}
+    assert verdict(workflow(**above, **{name: job(script, needs=needs)})) == expected
+
+
+def test_a_job_that_only_explains_a_failure_is_no_gate():
+    assert verdict(workflow(test=TEST, help=job("echo run make fmt", needs="test", if_="failure()"))) == ""
+
+
+CALL = job(uses="./.github/workflows/ci.yml")
+
+
+@pytest.mark.parametrize(
+    ("on", "caller", "expected"),
+    [
+        ("workflow_call", workflow(call=CALL, gate=gate(["call"])), CHOSEN),
+        (["workflow_call", "schedule"], workflow(call=CALL, again=CALL, gate=gate(["call"])), CHOSEN),
+        (["workflow_call", "pull_request"], workflow(call=CALL, gate=gate(["call"])), MISSING),
+        ("workflow_call", workflow(call=CALL), MISSING),
+    ],
+)
+def test_the_gate_of_a_caller_sees_every_job_of_the_called_workflow(on, caller, expected):
+    found = report(workflow(on, test=TEST, lint=LINT, gate=gate(["test"])), {".github/workflows/caller.yml": caller})
+    assert [f"{each.level} {each.rule}" for each in found.findings if "ci.yml" in each.place.path] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "outside", "expected"),
+    [("units-pass", "lint", CHOSEN), ("units-pass", "unit-c", MISSING), ("pass", "lint", MISSING)],
+)
+def test_a_gate_that_is_named_for_its_needs_answers_for_their_like(name, outside, expected):
+    jobs = dict.fromkeys(["unit-a", "unit-b", outside], TEST)
+    assert verdict(workflow(**jobs, **{name: gate(["unit-a", "unit-b"])})) == expected

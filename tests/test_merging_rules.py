@@ -247,6 +247,7 @@ def test_a_script_that_is_handed_the_results_may_hold_a_release_back():
 def test_a_job_that_is_given_the_title_checks_that_and_not_the_commit():
     title = {"T": "${{ github.event.pull_request.title }}"}
     assert verdict(workflow("pull_request_target", t=job(CHECKOUT, 'echo "$T" | npx commitlint', env=title))) == ""
+    assert verdict(workflow("pull_request_target", {"env": title}, t=job(CHECKOUT, "npx commitlint"))) == ""
 
 
 def test_a_release_that_judges_the_results_in_one_step_is_held_back():
@@ -363,6 +364,10 @@ def test_a_later_event_on_a_request_that_is_no_draft_is_not_a_skip():
         (["echo ${{ github.event.number }}", CHECKOUT, "pytest"], WRONG),
         ([CHECKOUT, "echo a\ngh pr checkout 1", "pytest"], ""),
         ([CHECKOUT, "commitlint ${{ github.head_ref }}"], ""),
+        ([CHECKOUT, "jq -r .pull_request.title $GITHUB_EVENT_PATH | commitlint"], ""),
+        ([CHECKOUT, "echo a\n./ci/apply-pr.sh", "pytest"], ""),
+        ([CHECKOUT, "./ci/other.sh", "docker pull a", "pytest"], WRONG),
+        ([CHECKOUT, {"uses": "wagoid/commitlint-github-action@v6"}], ""),
     ],
 )
 def test_what_else_brings_the_change_into_a_job(steps, expected):

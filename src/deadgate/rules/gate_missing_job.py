@@ -37,6 +37,16 @@ def _looks_chosen(project: Project, workflow: Workflow, gate: Job, job: Job) -> 
     )
 
 
+def _is_named_for_its_needs(workflow: Workflow, gate: Job, forgotten: list[Job]) -> bool:
+    """`unit-tests-pass`, over the unit tests alone."""
+
+    def stems(job: Job) -> set[str]:
+        return {word.removesuffix("s") for word in words_in(job.labels)}
+
+    shared = stems(gate).intersection(*(stems(workflow.jobs[key]) for key in gate.needs))
+    return bool(shared.difference({"ci", "check", "job"}, *map(stems, forgotten)))
+
+
 def _is_selective(project: Project, workflow: Workflow, gate: Job, forgotten: list[Job]) -> bool:
     gates = gates_of(project, workflow)
     covered = [
@@ -45,7 +55,11 @@ def _is_selective(project: Project, workflow: Workflow, gate: Job, forgotten: li
     if not gate.needs:
         return False
     names_one_matrix = len(covered) == 1 and covered[0].has_many_checks
-    if names_one_matrix or (len(gates) > 2 and len(forgotten) > 1):
+    if (
+        names_one_matrix
+        or _is_named_for_its_needs(workflow, gate, forgotten)
+        or (len(gates) > 2 and len(forgotten) > 1)
+    ):
         return True
     left_out = sum(may_verify(project, workflow, job) for job in ungated_checks(project, workflow))
     return len(forgotten) > max(min(2, len(covered)), _MOST_FORGOTTEN * len(covered)) or left_out > max(

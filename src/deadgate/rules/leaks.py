@@ -13,10 +13,10 @@ from deadgate.rules.intent import comments_on, excuses, is_advisory
 from deadgate.rules.rule import Check, listed, workflows_only
 from deadgate.rules.witness import replay_arguments, story
 from deadgate.simulate.gate_actions import listed_jobs
-from deadgate.simulate.gates import Kind, gates_of, polling_gate, precedes_merging
+from deadgate.simulate.gates import Kind, gates_of, is_gated_by_callers, is_placeholder, polling_gate, precedes_merging
 from deadgate.simulate.names import required_jobs
 from deadgate.simulate.project import Project, remembered
-from deadgate.simulate.purpose import is_named_as_follow_up, job_tools, verifies
+from deadgate.simulate.purpose import is_named_as_follow_up, job_tools, may_verify, verifies
 from deadgate.simulate.trials import Bench, Trial, catchers_for, gate_trials
 from deadgate.workflow.model import Job, Workflow
 
@@ -136,7 +136,7 @@ def _is_deliberate(project: Project, workflow: Workflow, gate: Job, job: Job, tr
         return True
     if "outputs" in job.node and 2 * sum(step.may_be_tolerated for step in job.steps) >= len(job.steps) > 1:
         return True  # it is built never to fail, and reports through an output
-    if _is_tried_again(project, workflow, job, trial):
+    if _is_tried_again(project, workflow, job, trial) or _fails_open(project, workflow, job, trial):
         return True
     comments = comments_on(gate)
     if (
@@ -160,6 +160,21 @@ def _is_tried_again(project: Project, workflow: Workflow, job: Job, trial: Trial
     states = trial.endings[0].run.states
     started = [key for key, state in trial.healthy.states.items() if state.result == "skipped" != states[key].result]
     return any(set() < checks(job) <= checks(workflow.jobs[key]) for key in started)
+
+
+def _fails_open(project: Project, workflow: Workflow, job: Job, trial: Trial) -> bool:
+    """Whether a job only chooses which checks start, and all of them start when it cannot choose."""
+    if "outputs" not in job.node or may_verify(project, workflow, job):
+        return False
+    below = (
+        workflow.graph.descendants([job.key]).intersection(trial.healthy.states).difference(gates_of(project, workflow))
+    )
+    ran = [workflow.jobs[key] for key in below if trial.healthy.states[key].result != "skipped"]
+    return bool(ran) and not any(
+        any(ending.run.states[each.key].result == "skipped" for ending in trial.endings)
+        or any(read[0] == "needs" for read in each.handed.union(*(step.references for step in each.steps)))
+        for each in ran
+    )
 
 
 def _allowed_failures(gate: Job) -> set[str]:
@@ -205,6 +220,10 @@ def gate_level(project: Project, workflow: Workflow, gate: Job, proven: Level) -
         return "error", [aside(f"`{name}` is required by {project.settings.required.sources[name]}")]
     if not precedes_merging(project, workflow):
         return "note", [aside("this workflow does not run before a merge")]
+    if is_gated_by_callers(project, workflow):
+        return "note", [aside("a failure of any job here fails the call, which the caller's gate waits for")]
+    if is_placeholder(project, workflow, gate):
+        return "note", [aside("nothing says that this job is meant as a gate")]
     if poller := polling_gate(project):
         return "note", [aside(f"{poller} waits for every check, and may catch this")]
     return proven, []

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from deadgate.catalog.catalog import words_in
 from deadgate.expressions.syntax import Reference
@@ -7,13 +7,17 @@ from deadgate.findings import Finding, Moment
 from deadgate.rules.rule import Rule, listed, workflows_only
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import verifies
-from deadgate.workflow.matrix import legs_of
+from deadgate.workflow.matrix import Leg, legs_of
 from deadgate.workflow.model import Job, Step, Workflow, is_local, references_in
 from deadgate.workflow.nodes import place_of
 
 # An axis that only names each leg, for `include` to fill in.
 _LABELS = frozenset({"name", "label", "title", "build", "id", "config", "description"})
-_REPEATS = frozenset({"run", "runs", "attempt", "iteration", "repeat", "try", "round", "retry", "n", "i", "index"})
+_PARTS = frozenset({"shard", "split", "part", "partition", "group", "chunk", "slice"})
+_COPIES = frozenset(
+    """run runs attempt iter iteration repeat try round retry n i index count copy container containers worker agent
+    machine instance""".split()
+)
 
 
 def _read_by(project: Project, steps: list[Step], seen: set[str]) -> set[Reference]:
@@ -39,6 +43,13 @@ def _used_keys(project: Project, job: Job) -> set[str]:
     }
 
 
+def _only_counts(key: str, legs: Sequence[Leg]) -> bool:
+    """Numbered copies repeat a flaky test, or share out work through a service, as Cypress does."""
+    values = {to_string(leg.values[key]) for leg in legs if key in leg.values}
+    counts = words_in(key) & _COPIES or (values >= {"1", "2", "3"} and not words_in(key) & _PARTS)
+    return bool(counts) and all(map(str.isdecimal, values))
+
+
 def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
     for job in workflow.jobs.values():
         legs = legs_of(job) if job.has_matrix else None
@@ -56,10 +67,8 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
         axes = [
             key
             for key in varied
-            if key in job.node.map("strategy").map("matrix")
-            and not any(isinstance(leg.values.get(key), float) and words_in(key) & _REPEATS for leg in legs)
+            if key in job.node.map("strategy").map("matrix") and key not in _LABELS and not _only_counts(key, legs)
         ]
-        axes = [key for key in axes if key not in _LABELS]
         if not varied:
             continue
         key = (axes or varied)[0]
@@ -69,7 +78,7 @@ def _check(project: Project, workflow: Workflow) -> Iterator[Finding]:
         yield Finding(
             "unused-matrix",
             "warning"
-            if (axes or (len(distinct) == 1 and not words_in(key) & _REPEATS)) and verifies(project, workflow, job)
+            if (axes or (len(distinct) == 1 and not _only_counts(key, legs))) and verifies(project, workflow, job)
             else "note",
             place,
             job.id,

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from deadgate.catalog.roles import Role
+from deadgate.catalog.catalog import words_in
+from deadgate.catalog.roles import OPAQUE, Role
 from deadgate.findings import Finding, Moment
 from deadgate.rules.intent import comments_on
 from deadgate.rules.rule import Rule, workflows_only
@@ -8,9 +9,12 @@ from deadgate.simulate.events import Event, events_of
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.reach import can_run
-from deadgate.workflow.model import Job, Step, Workflow
+from deadgate.workflow.model import Job, Step, Workflow, references_in
 
 _CHECKED_OUT = {"pull_request_target": "the base branch", "workflow_run": "the default branch"}
+_FETCHING_WORDS = frozenset({"pr", "pull", "merge", "checkout", "patch", "fetch"})
+# These get the change from GitHub's API.
+_ASK_GITHUB = ("actions/dependency-review", "wagoid/commitlint", "gitleaks/gitleaks")
 _BRINGS_CODE = frozenset({Role.CHECKOUT, Role.DOWNLOAD, Role.POLL})
 
 
@@ -25,11 +29,14 @@ def _check_on_bare_checkout(project: Project, workflow: Workflow, job: Job) -> t
         or sources[0].input("repository")
     ):
         return None
+    shared = job.handed | references_in(workflow.node.map("env").templated)
     for step, tools in steps[job.steps.index(sources[0]) + 1 :]:
-        if any(read[:2] == ("github", "event") or read == ("github", "head_ref") for read in step.handed | job.handed):
+        reads = any(read[:2] == ("github", "event") or read == ("github", "head_ref") for read in step.handed | shared)
+        fetches = any(tool.role in OPAQUE and words_in(tool.name) & _FETCHING_WORDS for tool in tools)
+        if reads or fetches or "GITHUB_EVENT_PATH" in step.run:
             return None  # it looks at the change by other means
         if any(
-            tool.role is Role.VERDICT and not tool.guessed and "dependency-review" not in tool.name for tool in tools
+            tool.role is Role.VERDICT and not tool.guessed and not tool.name.startswith(_ASK_GITHUB) for tool in tools
         ):
             return sources[0], step
     return None

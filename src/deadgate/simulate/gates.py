@@ -205,10 +205,28 @@ def _is_idle(project: Project, workflow: Workflow, job: Job) -> bool:
     )
     words = words_in(job.labels)
     announces_failure = words & {"failed", "failure", "fail", "skip", "skipped"} and "passed" not in words
-    if (reports and not _is_named_as_gate(job)) or announces_failure:
+    explains = job.condition.status_functions == {"failure"} or any("GITHUB_STEP_SUMMARY" in each for each in scripts)
+    if (reports and not _is_named_as_gate(job)) or (explains and not words & _GATE_WORDS) or announces_failure:
         return False
     above = (workflow.jobs[key] for key in workflow.graph.ancestors([job.key]))
     return any(verifies(project, workflow, each) or roles_of(project, workflow, each) & OPAQUE for each in above)
+
+
+def is_placeholder(project: Project, workflow: Workflow, gate: Job) -> bool:
+    """An idle job that sums up nothing, and does not speak of a verdict: it may stand in for work yet to be written."""
+    if gates_of(project, workflow).get(gate.key) is not Kind.IDLE or _is_named_as_gate(gate) or len(gate.needs) > 1:
+        return False
+    printed = words_in(" ".join(step.run for step in gate.steps))
+    return "echo" in printed and not printed & _GATE_WORDS and not workflow.jobs[gate.needs[0]].has_many_checks
+
+
+def is_gated_by_callers(project: Project, workflow: Workflow) -> bool:
+    callers = callers_of(project, workflow)
+    only_called = all(event.name == CALLED or not event.precedes_merging for event in events_of(workflow))
+    return only_called and any(
+        job.key in caller.graph.ancestors(gates_of(project, caller)) and precedes_merging(project, caller)
+        for caller, job in callers
+    )
 
 
 @remembered
