@@ -186,8 +186,9 @@ class Catalog:
 
     def _identify(self, argv: Argv) -> Tool:
         program = program_of(argv[0])
-        asks_about_itself = not self._informational.isdisjoint(argv) or list(argv[1:]) in (["version"], ["-V"])
         listed, runner = self.commands.match(argv), self.runners.match(argv)
+        asks_version = list(argv[1:]) in (["version"], ["-V"]) and not (listed and listed[0].endswith(argv[1]))
+        asks_about_itself = asks_version or not self._informational.isdisjoint(argv)
         if asks_about_itself and not (listed and self.weaknesses.match(argv) and "--dry-run" in argv):
             return Tool(Role.OUTPUT, program)
         if runner and not (listed and listed[2] >= runner[2]):

@@ -32,7 +32,7 @@ commands:
     # .NET
     dotnet test, dotnet vstest, dotnet format, vstest.console, nunit3-console, xunit.console, csharpier,
     # C and C++
-    ctest, meson test, clang-tidy, run-clang-tidy, clang-format, cppcheck, cpplint, scan-build, colcon test,
+    ctest, ctest -V, meson test, clang-tidy, run-clang-tidy, clang-format, cppcheck, cpplint, scan-build, colcon test,
     colcon test-result,
     # Ruby and PHP
     rspec, cucumber, rubocop, standardrb, brakeman, bundler-audit, bundle-audit, bundle audit, srb tc, steep check,
@@ -84,7 +84,8 @@ commands:
     git push, cosign sign, cosign sign-blob, cosign attest, signtool sign, codesign, gpg --detach-sign,
     terraform apply, terraform plan, tofu apply, tofu plan, pulumi up, helm install, helm upgrade, kubectl apply,
     kubectl wait, kubectl rollout status, go run, cargo run, dotnet run, cargo metadata, cargo llvm-cov report,
-    docker compose up, docker-compose up, go-junit-report -set-exit-code,
+    docker compose up, docker-compose up, go-junit-report -set-exit-code, npm audit fix, mypy --install-types,
+    jest -u, jest --updateSnapshot, playwright test --update-snapshots,
   ]
   # Work whose status says whether a server answered.
   request: [curl, wget, http, nc, grpcurl]
@@ -102,7 +103,7 @@ commands:
   ]
   # Housekeeping: its status is nobody's verdict.
   chore: [
-    ctest -N, ls, pwd, date, sleep, mkdir, rm, rmdir, cp, mv, ln, chmod, chown, touch, mktemp, tar, zip, unzip, 7z, find, du, df,
+    ctest -N, ctest --show-only, ls, pwd, date, sleep, mkdir, rm, rmdir, cp, mv, ln, chmod, chown, touch, mktemp, tar, zip, unzip, 7z, find, du, df,
     free, ps, top, kill, pkill, killall, uname, whoami, id, hostname, nproc, lscpu, printenv, stat, file, tree,
     basename, dirname, realpath, readlink, seq, expr, bc, "yes", sync, sysctl, ulimit, umask, cygpath, sha256sum,
     sha512sum, shasum, md5sum, openssl, rsync, scp, xcopy, copy, robocopy, del, dir, move, md, where, ldd, otool, nm,
@@ -116,6 +117,8 @@ commands:
     pnpm ls, pnpm list, xcodebuild -list, xcodebuild -showsdks, xcodebuild -showBuildSettings, xcodebuild -showdestinations,
     xcodebuild -downloadPlatform, xcodebuild -runFirstLaunch, xcodebuild -resolvePackageDependencies, vitest list,
     phpstan clear-result-cache, gcc -dumpversion, gcc -dumpmachine, gcc -v, gcc -E, clang -v, clang -E, make -n,
+    make -p, tsc -v, eslint -v, prettier -v, rubocop -v, jest -v, vitest -v, cargo clippy -V, swift test list,
+    cargo deny list, cargo deny fetch, grype db, golangci-lint linters, cypress verify, cypress info, cypress cache,
   ]
   # Asks GitHub how jobs or checks ended.
   poll: [gh api, gh run, gh pr checks, gh pr view]
@@ -245,7 +248,9 @@ batch-files: [npm, npx, yarn, pnpm, mvn, mvnw, gradle, gradlew, ant, sbt, conda,
 
 # With one of these, a command only prints something about itself.
 informational: [--version, -version, --help, --list, -list, --listenvs, --list-tests, --collect-only, --co, --show-config,
-  --print-config, --showConfig, --listTests, --show-only, --dry-run]
+  --print-config, --showConfig, --listTests, --show-only, --dry-run, --fixtures, --markers, --dump-config, --list-groups,
+  --list-suites, --list-checks, --list-rules, --show-files, --show-settings, --clearCache, --download-db-only,
+  --download-java-db-only]
 
 # Ways to call a tool so that it finds a defect and still exits 0.
 #   when, unless: any one of these words (`--flag=value` also matches `--flag value`)
