@@ -305,6 +305,8 @@ def test_paths_filter(patterns, quantifier, expected):
         ({"run": [1, 2, 3]}, ["pytest"], "note unused-matrix"),
         ({"python": ["3.11", "3.12"]}, ["./placeholder"], "note unused-matrix"),
         ({"python": ["3.11"]}, ["pytest"], ""),
+        ({"full": [True, False], "exclude": [{"full": "${{ vars.A == 'a' }}"}]}, ["pytest"], ""),
+        ({"v": ["a", "b", "c"], "exclude": [{"v": "a"}]}, ["pytest"], UNUSED),
         ({"python": ["3.11", "3.12"]}, [step("pytest", env={"V": "${{ matrix.python }}"})], ""),
         ({"python": ["3.11", "3.12"]}, [step("pytest", if_="matrix.python == '3.11'")], ""),
         ({"shard": [1, 2]}, ["pytest --shard ${{ strategy.job-index }}"], ""),

@@ -130,6 +130,7 @@ def test_required_check_skipped(test, require, expected):
         ({"pull_request_target": {"branches": ["ma*"]}}, job("echo ok", name="test"), "error duplicate-check-name"),
         ("pull_request", job("echo ok", name="other"), ""),
         ("merge_group", job("echo ok", name="test"), ""),
+        ({"pull_request": {"types": ["closed"]}}, job("echo ok", name="test"), ""),
         ("schedule", job("echo ok", name="test"), ""),
         ({"pull_request": {"branches": ["release"]}}, job("echo ok", name="test"), ""),
         ({"pull_request": {"branches-ignore": ["main"]}}, job("echo ok", name="test"), ""),

@@ -39,6 +39,10 @@ def test_a_piped_log_may_be_judged_by_a_job_that_downloads_it(later, expected):
         (["./gradlew test || true", "echo judging\n! grep -r failure results"], QUIET),
         (["./gradlew test || true", "shellcheck results/*"], SILENCED),
         (["make -n test | head"], ""),
+        ([step(uses="someone/check-permission@v1", continue_on_error=True)], QUIET),
+        ([step(uses="someone/lint-action@v1", continue_on_error=True)], SILENCED),
+        ([step(uses="docker/bake-action@v6", continue_on_error=True)], SILENCED),
+        (["find . -name '*.py' -exec python -m py_compile {} ';'"], "warning masked-exit"),
         (["ctest -V | tee log"], PIPE),
         (["shellcheck -V | head"], ""),
         (["cargo clippy -V || rustup component add clippy"], ""),
@@ -203,3 +207,23 @@ def test_the_faulty_condition_of_a_reader_is_not_reported_again_but_the_next_ste
     steps = f"- {{run: pytest, id: unit, continue-on-error: true}}\n- {{run: exit 1, if: {later}}}\n"
     assert verdict(as_yaml(steps)) == "warning ignored-outcome"
     assert verdict(as_yaml(steps + "- {run: ls, if: \"'a' || 'b'\"}")).count("warning") == 2
+
+
+CONDA = {"uses": "conda-incubator/setup-miniconda@v3"}
+LOGIN = step("pytest | tee log\nmypy .", shell="bash -l {0}")
+
+
+@pytest.mark.parametrize(
+    ("steps", "inside", "expected"),
+    [
+        ([CONDA, LOGIN], ["ls"], ""),
+        ([USES, LOGIN], ["ls", CONDA], ""),
+        ([CONDA, USES], [LOGIN], ""),
+        (["ls"], [CONDA, LOGIN], ""),
+        (["echo 'set -eo pipefail' >> ~/.bash_profile", LOGIN], ["ls"], ""),
+        ([CONDA, "pytest | tee log"], ["ls"], PIPE),
+        ([{"uses": "mamba-org/setup-micromamba@v2"}, LOGIN], ["ls"], PIPE),
+    ],
+)
+def test_a_login_shell_has_the_options_that_a_step_wrote_to_its_profile(steps, inside, expected):
+    assert verdict(in_one_job(*steps), {ACTION: composite(*inside)}) == expected

@@ -187,6 +187,12 @@ def test_tools_that_cannot_fail(steps, expected):
         ({"shell": "arch -x86_64 bash -e -o pipefail {0}"}, ""),
         ({"shell": "bash -e {0}"}, PIPE),
         ({"shell": "sh"}, PIPE),
+        ({"shell": "bash --rcfile a -o pipefail {0}"}, ""),
+        ({"shell": 'bash -c ". env && bash -eo pipefail {0}"'}, ""),
+        ({"shell": "bash -e '{0}' more"}, PIPE),
+        ({"shell": 'bash -c "set -o pipefail; . {0}"'}, ""),
+        ({"shell": "bash ci/wrap.sh {0}"}, ""),
+        ({"shell": "pwsh -c \"$ErrorActionPreference = 'Continue'; . '{0}'\""}, ""),
         ({"shell": "pwsh"}, ""),
         ({"shell": "python"}, ""),
         ({"shell": "nu {0}"}, ""),
@@ -232,6 +238,7 @@ def test_bashisms_fail_quietly_under_dash(image, expected):
         (None, "cargo test\n$code = $LASTEXITCODE\ngit status\nexit $code", ""),
         (None, "$PSNativeCommandUseErrorActionPreference = $true\ncargo test\ngit status", ""),
         (None, "cargo test\n./after.ps1", ""),
+        ("pwsh -c \". '{0}'\"", "cargo test\ncargo doc", EXIT),
         (None, "function Stop { if ($LASTEXITCODE) { exit 1 } }\ncargo test; Stop\ncargo doc", "undecided"),
         (None, "function Say { Write-Host a }\ncargo test; Say\ncargo doc", EXIT),
         (None, "cargo test\nif (!$?) { [Environment]::Exit(1) }\ncargo doc", "undecided"),
@@ -612,5 +619,6 @@ def test_what_follows_a_lost_status_counts_only_if_it_can_know(steps, expected):
 @pytest.mark.parametrize("name", ["SHELLOPTS", "BASH_ENV"])
 def test_shell_options_from_an_unknown_value_are_not_taken_to_be_off(name):
     assert one(step("pytest | tee log", env={name: "${{ vars.OPTIONS }}"})) == "undecided"
+    assert one(f"echo {name}=a >> $GITHUB_ENV", "pytest | tee log") == "undecided"
     assert one(step("pytest | tee log", env={name: ""})) == PIPE
     assert one(step("pytest | tee log", env="${{ fromJSON(vars.ENV) }}")) == PIPE

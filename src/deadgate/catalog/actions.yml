@@ -30,7 +30,8 @@ actions:
     actions/stale, geekyeggo/delete-artifact, codecov/codecov-action, codecov/test-results-action,
     coverallsapp/github-action, helm/chart-testing-action, release-drafter/release-drafter, test-summary/action,
     re-actors/checkout-python-sdist, fkirc/skip-duplicate-actions, tj-actions/changed-files,
-    benchmark-action/github-action-benchmark,
+    benchmark-action/github-action-benchmark, datadog/test-visibility-github-action,
+    launchableinc/record-build-and-test-results-action,
   ]
   checkout: [actions/checkout, taiki-e/checkout-action]
   upload: [actions/upload-artifact, github/codeql-action/upload-sarif]
@@ -70,6 +71,9 @@ monitors: [
   step-security/harden-runner, bullfrogsec/bullfrog, githubsecuritylab/actions-permissions/monitor, runs-on/action,
   catchpoint/workflow-telemetry-action,
 ]
+
+# These add `set -eo pipefail` to the profile that a login shell, such as `bash -l {0}`, reads.
+strict-profiles: [conda-incubator/setup-miniconda, goanpeca/setup-miniconda]
 
 # Inputs that hold a script, and how it is run. `strict` names an input that turns on errexit.
 # `unsure`: it depends on the action's version (newer vmactions stop at the first failure), so it is a note at most.

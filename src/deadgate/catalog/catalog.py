@@ -117,6 +117,7 @@ class Catalog:
         self._informational = frozenset(listed("informational"))
         self._words = dict(by_role("words"))
         self.monitors = frozenset(listed("monitors"))
+        self.strict_profiles = frozenset(listed("strict-profiles"))
         self._actions = dict.fromkeys(self.monitors, Role.CHORE) | {
             name.lower(): role for name, role in by_role("actions")
         }

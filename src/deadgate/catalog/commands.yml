@@ -11,7 +11,7 @@ commands:
     isort, yapf, autopep8, autoflake, docformatter, pyupgrade, codespell, twine check, check-manifest, lint-imports,
     interrogate, coverage report --fail-under, diff-cover --fail-under, pip check, uv lock --check, uv lock --locked,
     poetry check, pre-commit run, prek run, lefthook run, manage.py test, manage.py check, django-admin test,
-    rye test, rye lint, R CMD check, hardhat test, manage.py makemigrations --check, alembic check, sqlfluff lint, sqlfluff fix,
+    rye test, rye lint, py_compile, R CMD check, hardhat test, manage.py makemigrations --check, alembic check, sqlfluff lint, sqlfluff fix,
     # JavaScript
     jest, vitest, mocha, ava, tap, jasmine, karma start, playwright test, cypress run, wdio, testcafe, node --test,
     bun test, deno test, deno lint, deno check, deno fmt, eslint, oxlint, xo, standard, stylelint, biome check,
@@ -318,7 +318,7 @@ weaknesses:
   - {command: [eslint, stylelint, oxlint, xo, standard, markdownlint, standardrb, swiftlint], when: [--fix], effect: rewrites, advice: drop `--fix`}
   - {command: [biome], when: [--write, --apply, --fix], effect: rewrites, advice: use `biome ci`}
   - {command: [dprint fmt], unless: [--fail-on-change], effect: rewrites, advice: use `dprint check`}
-  - {command: [cargo fmt, rustfmt, deno fmt, zig fmt, stylua], unless: [--check, -c, --write-mode=diff], effect: rewrites, advice: add `--check`}
+  - {command: [cargo fmt, rustfmt, deno fmt, zig fmt, stylua, taplo fmt, taplo format], unless: [--check, -c, --write-mode=diff], effect: rewrites, advice: add `--check`}
   - {command: [cargo clippy], when: [--fix], effect: rewrites, advice: drop `--fix`}
   - {command: [clang-format], when: [-i], unless: [--dry-run, -n], effect: rewrites, advice: use `--dry-run --Werror`}
   - {command: [clang-format], when: [--dry-run, -n], unless: [--Werror, -Werror], effect: prints, advice: add `--Werror`}

@@ -39,7 +39,12 @@ def _runs_beside(project: Project, workflow: Workflow, job: Job, elsewhere: Work
                 can_run(project, workflow, event, job, twin) for event in events_of(workflow) if event.name in MERGING
             )
         )
-    pairs = [(one, other) for one in events_of(workflow) for other in events_of(elsewhere) if one.name in MERGING]
+    pairs = [
+        (one, other)
+        for one in events_of(workflow)
+        for other in events_of(elsewhere)
+        if one.name in MERGING and one.precedes_merging and other.precedes_merging
+    ]
     return any(
         _start_together(one, other)
         and can_run(project, workflow, one, job)

@@ -70,6 +70,9 @@ def _is_verdict(project: Project, workflow: Workflow | None, escape: Escape) -> 
         )
     if is_negated_probe(target):
         return True
+    if role in VERIFYING and call is None and target.tool.guessed:
+        # An action called `check-permission` or `build-number` answers a question.
+        return project.catalog.promises_check(" ".join(words_in(target.tool.name) - {"check", "checks"}))
     if role in VERIFYING:
         # A name is weak evidence for a command that is asked a question, or for a value.
         asked = target.tool.guessed and bool(

@@ -9,7 +9,7 @@ from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import verifies
 from deadgate.workflow.matrix import Leg, legs_of
 from deadgate.workflow.model import Job, Step, Workflow, is_local, references_in
-from deadgate.workflow.nodes import place_of
+from deadgate.workflow.nodes import Map, place_of
 
 # An axis that only names each leg, for `include` to fill in.
 _LABELS = frozenset({"name", "label", "title", "build", "id", "config", "description"})
@@ -33,12 +33,15 @@ def _read_by(project: Project, steps: list[Step], seen: set[str]) -> set[Referen
 
 
 def _used_keys(project: Project, job: Job) -> set[str]:
-    """The keys that reach anything but a name; "*" if all do."""
+    """The keys that reach anything but a name, or that switch legs off; "*" if all do."""
     in_names = {id(part.node.get("name")) for part in (job, *job.steps)}
     reads = references_in(node for node in job.node.templated if id(node) not in in_names) | _read_by(
         project, job.steps, set()
     )
-    return {
+    excluded = job.node.map("strategy").map("matrix").get("exclude")
+    entries = [entry for entry in excluded if isinstance(entry, Map)] if isinstance(excluded, list) else []
+    switches = {key.lower() for entry in entries for key in entry if "${{" in entry.text(key)}
+    return switches | {
         read[1] if read[0] == "matrix" and len(read) > 1 else "*" for read in reads if read[0] in ("matrix", "strategy")
     }
 

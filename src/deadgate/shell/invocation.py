@@ -44,6 +44,7 @@ def split_options(words: Sequence[str]) -> tuple[dict[str, bool], Sequence[str]]
             break
         if word.startswith("--"):
             changes[word[2:]] = True
+            position += word in ("--rcfile", "--init-file")
             continue
         for letter in word[1:]:
             name = SHORT_OPTIONS.get(letter, letter)
@@ -66,7 +67,16 @@ def started_as(words: Sequence[str], description: str) -> Interpreter:
 def from_shell_key(value: str, why: str = "") -> Interpreter:
     """The interpreter for a step's `shell`. Wrappers in front of it, such as `arch -x86_64`, are passed over."""
     line = _GITHUB_SHELLS.get(value.strip().lower(), value.strip())
-    words = line.split()
-    start = next((position for position, word in enumerate(words) if language_of(word)), None)
+    words = [word.strip("'\"") for word in line.split()]
+    start = max((position for position, word in enumerate(words) if language_of(word)), default=None)
     description = f"`{line}`{why}"
-    return Interpreter("", frozenset(), description) if start is None else started_as(words[start:], description)
+    if start is None or _runs_other_code_first(words[start:]):
+        return Interpreter("", frozenset(), description)
+    return started_as(words[start:], description)
+
+
+def _runs_other_code_first(words: Sequence[str]) -> bool:
+    """`bash wrap.sh {0}` and `bash -c "set -e; . {0}"` may run the script with any options."""
+    if language_of(words[0]) in POSIX:
+        return any("{0}" not in word for word in split_options(words[1:])[1][:1])
+    return any(word.startswith("$") for word in words)

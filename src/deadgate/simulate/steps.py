@@ -15,6 +15,7 @@ from deadgate.shell.host import WORKSPACE, Call, Site, within_repository
 from deadgate.shell.programs import run_script
 from deadgate.simulate import environment
 from deadgate.simulate.gate_actions import GATE_ACTIONS
+from deadgate.simulate.profiles import with_profile
 from deadgate.simulate.shells import Script, run_defaults, script_of
 from deadgate.simulate.situation import open_object, platform_of
 from deadgate.simulate.stage import Stage
@@ -71,7 +72,7 @@ def job_steps(stage: Stage, owner: Job | Action, scope: Scope) -> "Steps":
             return written[0]
         exact = environment.spellings(name)[0]
         overwritten = any(f"{exact}=" in script or f"{exact}<<" in script for script in stage.unseen_exports)
-        return marker(f"${exact}") if overwritten else declared(name)
+        return marker(f"GITHUB_ENV.{exact}") if overwritten else declared(name)
 
     return Steps(stage, owner.steps, scope, variables, job.id if job else "action", job)
 
@@ -220,14 +221,15 @@ class Steps:
             "working-directory"
         )
         folder = within_repository(".", parse_template(written).render(scope, branch=False)) if written else "."
+        interpreter = with_profile(stage.situation.project, script.interpreter, stage.job, self._steps)
         call = Call(
             [opaque("script")],
             stage.variables_for_script(variables),
-            script.interpreter,
+            interpreter,
             None if script.elsewhere else folder,
         )
         logged = len(stage.log)
-        status = run_script(stage, script.interpreter, text, call, Site("", 0, "")).status
+        status = run_script(stage, interpreter, text, call, Site("", 0, "")).status
         outputs = dict(_OLD_OUTPUT.findall("".join(stage.log[logged:])))
         outputs |= environment.parse_assignments("".join(stage.files.pop(environment.OUTPUT_FILE, ())))
         stage.exported |= environment.parse_assignments("".join(stage.files.pop(environment.ENV_FILE, ())))
