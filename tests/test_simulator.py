@@ -45,6 +45,15 @@ def asserting(condition):
     [
         (['[ "$GITHUB_EVENT_NAME $CI" = "pull_request true" ]'], YES),
         (['[ -z "$OTHER" ]'], YES),
+        (
+            [
+                step(
+                    uses="actions/github-script@v8",
+                    with_={"script": "if (context.eventName === 'pull_request') throw 1"},
+                )
+            ],
+            NO,
+        ),
         (["mkdir a", '[ -z "$OTHER" ]'], YES),
         (["./other", '[ -z "$OTHER" ]'], EITHER),
         (["./other", '[ -z "$other" ]'], YES),

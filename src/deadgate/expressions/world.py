@@ -240,6 +240,12 @@ class World:
         return truth
 
 
+def same_text(left: str, right: str, world: World) -> bool:
+    """Equality as scripts see it: known texts differ by case too."""
+    left, right = world.resolve(left), world.resolve(right)
+    return left == right if is_known(left + right) else world.test("equals", left, right)
+
+
 def _forced_by_shape(relation: str, parts: list[str], literal: str, numbers_only: bool) -> bool | None:
     """The answer, if the known parts of a text already give it."""
     head, tail = parts[0], parts[-1]

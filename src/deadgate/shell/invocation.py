@@ -14,6 +14,7 @@ _LANGUAGES = {
     "pwsh": "powershell",
     "powershell": "powershell",
 }
+_EMBEDDED = {"python": ("python", "-c"), "node": ("github-script", "-e")}
 SHORT_OPTIONS = {"e": "errexit", "u": "nounset", "f": "noglob", "a": "allexport", "E": "errtrace", "n": "noexec"}
 _GITHUB_SHELLS = {
     "bash": "bash --noprofile --norc -e -o pipefail {0}",
@@ -31,6 +32,11 @@ class Interpreter(NamedTuple):
 
 def language_of(word: str) -> str:
     return _LANGUAGES.get(program_of(word), "")
+
+
+def embedded_language(word: str) -> tuple[str, str]:
+    """For a program that can be given its script on the command line: the language, and the flag for that."""
+    return _EMBEDDED.get(program_of(word), ("", ""))
 
 
 def split_options(words: Sequence[str]) -> tuple[dict[str, bool], Sequence[str]]:

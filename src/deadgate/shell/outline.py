@@ -11,7 +11,7 @@ from deadgate.expressions.unknowns import MARKER
 from deadgate.shell.bash import outline as bash
 from deadgate.shell.bash.builtins import BUILTINS
 from deadgate.shell.bash.syntax import DECLARATIONS
-from deadgate.shell.invocation import POSIX, language_of, split_options
+from deadgate.shell.invocation import POSIX, embedded_language, language_of, split_options
 
 UNREADABLE = Tool(Role.UNKNOWN, "a script that is not understood")
 _PREFIXES = frozenset({"time", "exec", "command"})
@@ -25,7 +25,7 @@ def _commands(language: str, script: str) -> list[bash.Listed]:
     elif language == "cmd":
         from deadgate.shell.cmd import outline  # type: ignore[assignment]
     elif language == "python":
-        from deadgate.shell.python import outline  # type: ignore[assignment]
+        from deadgate.shell.python.tree import outline  # type: ignore[assignment]
     elif language == "github-script":
         from deadgate.shell.javascript.tree import outline  # type: ignore[assignment]
     else:
@@ -54,7 +54,8 @@ def _inline_script(argv: Argv) -> tuple[str, str] | None:
     if language in POSIX:
         options, operands = split_options(argv[1:])
         return (language, operands[0]) if options.get("c") and operands else None
-    return (language, argv[2]) if language == "python" and len(argv) > 2 and argv[1] == "-c" else None
+    language, flag = embedded_language(argv[0])
+    return (language, argv[2]) if language and len(argv) > 2 and argv[1] == flag else None
 
 
 def _tool(argv: Argv, catalog: Catalog, decisive: bool) -> Tool:

@@ -12,7 +12,7 @@ from deadgate.expressions.unknowns import MARKER, is_known, marker, opaque
 from deadgate.shell.bash.interpreter import Shell
 from deadgate.shell.bash.parser import parse
 from deadgate.shell.host import Call, Frame, Guard, Host, Reply, Site, within_repository
-from deadgate.shell.invocation import POSIX, Interpreter, language_of, split_options, started_as
+from deadgate.shell.invocation import POSIX, Interpreter, embedded_language, language_of, split_options, started_as
 from deadgate.shell.jq_command import jq
 from deadgate.shell.options import UnmodelledUse
 from deadgate.shell.utilities import UTILITIES
@@ -44,7 +44,7 @@ def run_script(host: Host, interpreter: Interpreter, script: str, parent: Call, 
 
             return Reply(run_cmd(host, launch, script, replace(parent, interpreter=interpreter)))
         if language == "python":
-            from deadgate.shell.python import run_python
+            from deadgate.shell.python.interpreter import run_python
 
             return run_python(host, script, parent)
         if language == "github-script":
@@ -69,7 +69,7 @@ def launch(host: Host, call: Call) -> Reply:
             return _MODELLED[name](host, call)
         except UnmodelledUse:
             return host.execute(call, host.catalog.tool(call.argv))
-    if followed := _embedded_python(host, call) or _package_script(host, call):
+    if followed := _embedded_program(host, call) or _package_script(host, call):
         return followed
     launched = unwrap(call.argv, host.catalog)
     if launched.detached:
@@ -83,6 +83,8 @@ def launch(host: Host, call: Call) -> Reply:
         )
     if name in _TRIVIAL:
         return Reply(_TRIVIAL[name])
+    if list(call.argv) == ["xargs"] and is_known(call.stdin) and not set(call.stdin) & set("'\"\\"):
+        return Reply(0, " ".join(call.stdin.split()) + "\n")
     if name in ("xargs", "find") and (command := command_for_each(call.argv)):
         return _for_each(host, call, command)
     if language_of(name) in POSIX:
@@ -137,15 +139,19 @@ def _own_script(host: Host, call: Call, interpreter: Interpreter | None) -> Repl
     return host.follow(call, lambda: run_script(host, interpreter, script, call, Site(path, 0, "")))
 
 
-def _embedded_python(host: Host, call: Call) -> Reply | None:
-    if not host.judges_results or language_of(call.argv[0]) != "python":
+def _embedded_program(host: Host, call: Call) -> Reply | None:
+    """`python -c` and `node -e`, or either with its program on standard input."""
+    language, flag = embedded_language(call.argv[0])
+    # What JavaScript prints is not modelled.
+    if not host.judges_results or not language or (language != "python" and call.captured):
         return None
-    inline = list(call.argv[1:2]) == ["-c"] and len(call.argv) > 2
+    inline = list(call.argv[1:2]) == [flag] and len(call.argv) > 2
     if not inline and list(call.argv[1:2]) not in ([], ["-"]):
         return None
     script = call.argv[2] if inline else call.stdin
-    inner = replace(call, argv=["-c", *call.argv[3:]] if inline else call.argv[1:], stdin=call.stdin if inline else "")
-    return host.follow(call, lambda: run_script(host, started_as(call.argv, "Python"), script, inner, call.chain[-1]))
+    inner = replace(call, argv=[flag, *call.argv[3:]] if inline else call.argv[1:], stdin=call.stdin if inline else "")
+    interpreter = Interpreter(language, frozenset(), f"`{call.argv[0]}`")
+    return host.follow(call, lambda: run_script(host, interpreter, script, inner, call.chain[-1]))
 
 
 def _package_script(host: Host, call: Call) -> Reply | None:

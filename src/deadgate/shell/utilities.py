@@ -57,6 +57,11 @@ def _printed(lines: Sequence[str], status: int = 0) -> Reply:
     return Reply(status, "".join([line + "\n" for line in lines]))
 
 
+def _count(text: str) -> int:
+    _unless(not re.fullmatch("[1-9][0-9]{0,8}", text))
+    return int(text)
+
+
 def _cat(host: Host, call: Call) -> Reply:
     return Reply(0, _raw_input(host, call, parse_options(call.argv[1:], "")[1]))
 
@@ -69,7 +74,7 @@ def _tee(host: Host, call: Call) -> Reply:
 
 
 def _grep(host: Host, call: Call) -> Reply:
-    flags, files = parse_options(call.argv[1:], "qvEFicxwose:", _GREP_LONG)
+    flags, files = parse_options(call.argv[1:], "qvEFicxwonse:m:", _GREP_LONG)
     _unless(len(files) - ("e" not in flags) not in (0, 1))
     expressions = (flags["e"] if "e" in flags else files.pop(0)).split("\n")
     lines = _lines(host, call, files)
@@ -80,13 +85,16 @@ def _grep(host: Host, call: Call) -> Reply:
     pattern = rf"\A(?:{pattern})\Z" if "x" in flags else rf"(?<!\w)(?:{pattern})(?!\w)" if "w" in flags else pattern
     pattern = "(?i)" + pattern if "i" in flags else pattern
     answers = {line: search(pattern, line) is None for line in set(lines)}
-    chosen = [line for line in lines if answers[line] == ("v" in flags)]
+    most = _count(flags["m"]) if "m" in flags else None
+    chosen = [(number, line) for number, line in enumerate(lines, 1) if answers[line] == ("v" in flags)][:most]
     status = int(not chosen)
     if "q" in flags or "c" in flags:
         return _printed([] if "q" in flags else [str(len(chosen))], status)
     if "o" in flags:
-        chosen = [found[0] for line in chosen for found in find_all(f"(?p){pattern}", line) if found[0]]
-    return _printed(chosen, status)
+        chosen = [
+            (number, found[0]) for number, line in chosen for found in find_all(f"(?p){pattern}", line) if found[0]
+        ]
+    return _printed([f"{number}:{line}" if "n" in flags else line for number, line in chosen], status)
 
 
 def _characters(spelt: str) -> str:
@@ -127,20 +135,27 @@ def _uniq(host: Host, call: Call) -> Reply:
 
 def _head_or_tail(host: Host, call: Call) -> Reply:
     flags, files = parse_options([re.sub(r"^-(?=\d)", "-n", word) for word in call.argv[1:]], "n:")
-    _unless(not re.fullmatch("[1-9][0-9]{0,8}", flags.get("n", "10")) or len(files) > 1)
-    lines, count = re.findall(r".*\n|.+", read_input(host, call, files)), int(flags.get("n", "10"))
+    _unless(len(files) > 1)
+    lines, count = re.findall(r".*\n|.+", read_input(host, call, files)), _count(flags.get("n", "10"))
     return Reply(0, "".join(lines[:count] if call.argv[0] == "head" else lines[-count:]))
 
 
 def _cut(host: Host, call: Call) -> Reply:
     flags, files = parse_options(call.argv[1:], "d:f:")
     delimiter = flags.get("d", "\t")
-    _unless(not re.fullmatch("[1-9][0-9]?", flags.get("f", "")) or len(delimiter) != 1)
-    field = int(flags["f"])
+    _unless(len(delimiter) != 1)
+    field = _count(flags.get("f", ""))
     lines = _lines(host, call, files)
     return _printed(
         ["".join(line.split(delimiter)[field - 1 : field]) if delimiter in line else line for line in lines]
     )
+
+
+def _paste(host: Host, call: Call) -> Reply:
+    flags, files = parse_options(call.argv[1:], "sd:")
+    delimiter = flags.get("d", "\t")
+    _unless("s" not in flags or len(files) > 1 or len(delimiter) != 1)
+    return _printed([delimiter.join(_lines(host, call, files))])
 
 
 def _sed(host: Host, call: Call) -> Reply:
@@ -184,6 +199,7 @@ UTILITIES: dict[str, Callable[[Host, Call], Reply]] = {
     "head": _head_or_tail,
     "tail": _head_or_tail,
     "cut": _cut,
+    "paste": _paste,
     "sed": _sed,
     "seq": _seq,
     "printenv": _printenv,

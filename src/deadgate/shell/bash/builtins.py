@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, opaque
+from deadgate.expressions.world import same_text
 from deadgate.shell.bash import conditions
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
 from deadgate.shell.bash.assignment import assign
 from deadgate.shell.bash.expansion import separator_pattern, text
-from deadgate.shell.bash.matching import same_text
 from deadgate.shell.bash.printing import echo, printf
 from deadgate.shell.bash.variables import Array
 from deadgate.shell.host import Site, within_repository

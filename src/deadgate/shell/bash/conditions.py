@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, opaque
+from deadgate.expressions.world import same_text
 from deadgate.patterns import search
 from deadgate.shell.bash import expansion
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
-from deadgate.shell.bash.matching import glob_matches, posix_to_regex, same_text
+from deadgate.shell.bash.matching import glob_matches, posix_to_regex
 from deadgate.shell.bash.variables import Array
 
 if TYPE_CHECKING:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from deadgate import limits
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, opaque
+from deadgate.expressions.world import same_text
 from deadgate.patterns import find_all, matches_whole, search
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
-from deadgate.shell.bash.matching import Pattern, glob_to_regex, same_text
+from deadgate.shell.bash.matching import Pattern, glob_to_regex
 from deadgate.shell.jumps import Exit
 
 if TYPE_CHECKING:

@@ -9,12 +9,13 @@ from typing import Any
 from deadgate import limits
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, is_opaque, opaque
+from deadgate.expressions.world import same_text
 from deadgate.shell.bash import conditions, expansion
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.arithmetic import calculate
 from deadgate.shell.bash.assignment import assign
 from deadgate.shell.bash.builtins import BUILTINS, declare
-from deadgate.shell.bash.matching import glob_matches, same_text
+from deadgate.shell.bash.matching import glob_matches
 from deadgate.shell.bash.parser import parse
 from deadgate.shell.bash.streams import UNKNOWN_TURNS, Input, redirect
 from deadgate.shell.bash.variables import Array, Variables

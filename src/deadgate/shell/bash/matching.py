@@ -4,7 +4,7 @@ import re
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known
-from deadgate.expressions.world import World
+from deadgate.expressions.world import World, same_text
 from deadgate.patterns import matches_whole
 
 # A pattern is its pieces of text, each with whether it was quoted.
@@ -14,11 +14,6 @@ _GLOB_TOKEN = re.compile(r"[@?*+!]\(|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\\?.", re.
 _BASIC_TOKEN = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\?.", re.DOTALL)
 _SPECIAL = re.compile(r"[*?\[(\\]")
 _SHAPES = {(False, True): "starts", (True, False): "ends", (True, True): "contains"}
-
-
-def same_text(left: str, right: str, world: World) -> bool:
-    left, right = world.resolve(left), world.resolve(right)
-    return left == right if is_known(left + right) else world.test("equals", left, right)
 
 
 def glob_to_regex(pattern: Pattern) -> str:

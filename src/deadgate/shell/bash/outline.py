@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from deadgate.expressions.unknowns import opaque
 from deadgate.shell.bash import syntax as sh
 from deadgate.shell.bash.parser import parse
-from deadgate.shell.invocation import language_of
+from deadgate.shell.invocation import embedded_language, language_of
 
 _UNKNOWN = opaque("expansion")
 # A command, and whether a failure of it is let stand rather than merely branched on.
@@ -28,8 +28,9 @@ def _walk(statement: sh.Statement, decisive: bool, functions: set[str]) -> Itera
         if statement.words:
             argv = [_static(word) for word in statement.words]
             documents = [_static(each.target) for each in statement.redirects if each.operator.startswith("<<")]
-            is_program = language_of(argv[0]) and argv[1:] in ([], ["-"]) and documents
-            yield [argv[0], "-c", *documents] if is_program else argv, decisive
+            flag = embedded_language(argv[0])[1] or ("-c" if language_of(argv[0]) else "")
+            is_program = flag and argv[1:] in ([], ["-"]) and documents
+            yield [argv[0], flag, *documents] if is_program else argv, decisive
     elif isinstance(statement, sh.Test | sh.Calculation):
         words = list(statement.words) if isinstance(statement, sh.Test) else []
         yield ["test"], decisive

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known
+from deadgate.expressions.world import same_text
 from deadgate.shell.host import Call, Host, Reply
 from deadgate.shell.javascript.library import FUNCTIONS, METHODS, UNMODELLED, Regex, as_text, is_true, same, unescape
 from deadgate.shell.javascript.tree import parse, parts, text
@@ -18,6 +19,7 @@ from deadgate.shell.measure import charge
 
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _NUMERIC = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "-": operator.sub}
+_EQUALITIES = ("===", "!==", "==", "!=")
 _PASS_THROUGH = frozenset(
     {"expression_statement", "parenthesized_expression", "await_expression", "else_clause", "template_substitution"}
 )
@@ -76,7 +78,9 @@ class _Program:
         return handler(node)
 
     def _known(self, node: Node) -> Any:
-        value = self.value(node)
+        return self._settled(self.value(node))
+
+    def _settled(self, value: Any) -> Any:
         if isinstance(value, str) and not is_known(value := self._host.world.settle(value)):
             raise Undecided("the JavaScript program depends on a value that is not known")
         return value
@@ -137,11 +141,24 @@ class _Program:
             raise Undecided(UNMODELLED)
         for item in list(source):
             self._bind(_field(node, "left"), item)
-            try:
-                self.value(_field(node, "body"))
-            except Break as jump:
-                if not jump.resume:
-                    break
+            if not self._turn(node):
+                break
+
+    def _on_for_statement(self, node: Node) -> None:
+        self.value(_field(node, "initializer"))
+        condition = _field(node, "condition")
+        if not parts(condition):
+            raise Undecided(UNMODELLED)
+        while is_true(self._known(condition)) and self._turn(node):
+            self.value(_field(node, "increment"))
+
+    def _turn(self, loop: Node) -> bool:
+        """Runs a loop's body once. False means `break`."""
+        try:
+            self.value(_field(loop, "body"))
+        except Break as jump:
+            return jump.resume
+        return True
 
     def _on_break_statement(self, node: Node) -> None:
         raise Break(1, resume=node.type == "continue_statement")
@@ -156,6 +173,8 @@ class _Program:
 
     def _on_identifier(self, node: Node) -> Any:
         return self._names[text(node)]
+
+    _on_shorthand_property_identifier = _on_identifier
 
     def _on_number(self, node: Node) -> int:
         return int(text(node))
@@ -181,7 +200,10 @@ class _Program:
         return [item for group in charge(self._host, groups) for item in group]
 
     def _on_object(self, node: Node) -> dict[str, Any]:
-        pairs = [(_field(pair, "key"), _field(pair, "value")) for pair in parts(node)]
+        pairs = [
+            (_field(each, "key"), _field(each, "value")) if each.type == "pair" else (each, each)
+            for each in parts(node)
+        ]
         return charge(
             self._host,
             {self.value(key) if key.type == "string" else text(key): self.value(value) for key, value in pairs},
@@ -205,6 +227,8 @@ class _Program:
         key = self._known(index) if index else text(_field(node, "property"))
         if text(_field(node, "object")) == "process.env":
             return self._call.environ(key)
+        if text(node) == "context.eventName":
+            return self._call.environ("GITHUB_EVENT_NAME")
         owner = self._known(_field(node, "object"))
         return None if owner is None and node.child_by_field_name("optional_chain") else self._member(owner, key)
 
@@ -216,17 +240,21 @@ class _Program:
         return not is_true(value) if symbol == "!" else _NUMERIC[symbol](0, value)
 
     def _on_binary_expression(self, node: Node) -> Any:
-        symbol, left = text(_field(node, "operator")), self._known(_field(node, "left"))
+        symbol = text(_field(node, "operator"))
         if symbol in ("&&", "||", "??"):
+            left = self._known(_field(node, "left"))
             keeps_left = left is not None if symbol == "??" else is_true(left) == (symbol == "||")
             return left if keeps_left else self.value(_field(node, "right"))
-        right = self._known(_field(node, "right"))
+        left, right = self.value(_field(node, "left")), self.value(_field(node, "right"))
+        if symbol in _EQUALITIES and isinstance(left, str) and isinstance(right, str):
+            return same_text(left, right, self._host.world) == (symbol[0] == "=")
+        left, right = self._settled(left), self._settled(right)
         if symbol in ("===", "!==") and left is right is None and "null" in map(text, parts(node)):
             raise Undecided(UNMODELLED)  # it may be `undefined`
         return self._combine(symbol, left, right)
 
     def _combine(self, symbol: str, left: Any, right: Any) -> Any:
-        if symbol in ("===", "!==", "==", "!="):
+        if symbol in _EQUALITIES:
             return same(left, right, strict=len(symbol) == 3) == (symbol[0] == "=")
         if symbol == "+":
             numbers = isinstance(left, int) and isinstance(right, int)

@@ -89,6 +89,7 @@ METHODS: dict[type, dict[str, Callable[..., Any]]] = {
         "endsWith": str.endswith,
         "split": lambda text, separator: text.split(separator),
         "trim": str.strip,
+        "padEnd": lambda text, width: text.ljust(min(width, 200)),
         "toLowerCase": str.lower,
         "toUpperCase": str.upper,
     },

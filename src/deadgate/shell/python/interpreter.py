@@ -4,89 +4,33 @@ Only plain data is ever in reach: there is no attribute access beyond the method
 """
 
 import ast
+import itertools
 import json
-import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from deadgate.errors import UNPARSED, Undecided
+from deadgate.errors import Undecided
 from deadgate.expressions.unknowns import is_known, opaque
+from deadgate.expressions.world import same_text
 from deadgate.shell.host import Call, Host, Reply
 from deadgate.shell.jumps import Break, Exit, Returned
 from deadgate.shell.measure import charge
+from deadgate.shell.python.library import FUNCTIONS, LAYOUTS, METHODS, OPERATORS, TYPES, UNMODELLED, Stream, laid_out
+from deadgate.shell.python.tree import parse
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{each.__name__: each for each in (all, any, bool, dict, int, len, list, max, min, set, sorted, str, tuple)},
-    "frozenset": frozenset,
-    "enumerate": lambda *given: list(enumerate(*given)),
-    "zip": lambda *given: list(zip(*given, strict=False)),
-    "sum": lambda items: sum(items),
-    "json.dumps": lambda value, indent=None, sort_keys=False: json.dumps(
-        value, ensure_ascii=False, indent=indent and min(indent, 8), sort_keys=sort_keys
-    ),
-}
-_METHODS: dict[type, set[str]] = {
-    dict: {"get", "items", "keys", "values", "pop", "setdefault"},
-    list: {"append", "extend", "count", "sort"},
-    set: {"add", "discard", "issubset", "issuperset", "isdisjoint", "difference", "union", "intersection"},
-    str: {"split", "splitlines", "strip", "lower", "upper", "startswith", "endswith", "join", "count"},
-}
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Is: operator.is_,
-    ast.IsNot: operator.is_not,
-    ast.In: lambda item, whole: item in whole,
-    ast.NotIn: lambda item, whole: item not in whole,
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.BitOr: operator.or_,
-    ast.BitAnd: operator.and_,
-    ast.USub: operator.neg,
-}
 _EXITS = ("sys.exit", "exit", "quit", "SystemExit")
-_UNMODELLED = "the Python program does more than is modelled"
-
-
-def _parse(script: str) -> ast.Module:
-    try:
-        return ast.parse(script)
-    except (SyntaxError, ValueError, MemoryError, RecursionError):
-        raise Undecided(UNPARSED) from None
-
-
-def outline(script: str) -> list[tuple[list[str], bool]]:
-    nodes = list(ast.walk(_parse(script)))
-    exits = any(
-        isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) == "exit"
-        for node in nodes
-    )
-    fails = exits or any(isinstance(node, ast.Raise | ast.Assert) for node in nodes)
-    modules = {
-        getattr(node, "module", None) or alias.name
-        for node in nodes
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-    }
-    return [(["false" if fails else "echo"], True)] + [(["./program.py"], True)] * (
-        not modules <= {"json", "os", "sys"}
-    )
 
 
 def run_python(host: Host, script: str, call: Call) -> Reply:
     program = _Program(host, call)
     try:
-        program.run(_parse(script).body)
+        program.run(parse(script).body)
     except Exit as leaving:
         return Reply(leaving.status, "".join(program.output))
     except (LookupError, json.JSONDecodeError):
         return Reply(1, "".join(program.output))
-    except (TypeError, ValueError, RuntimeError, Break, Returned):
-        raise Undecided(_UNMODELLED) from None
+    except (TypeError, ValueError, OverflowError, AttributeError, RuntimeError, Break, Returned):
+        raise Undecided(UNMODELLED) from None
     return Reply(0, "".join(program.output))
 
 
@@ -96,6 +40,13 @@ class _Program:
         self._host = host
         self._call = call
         self._names: dict[str, Any] = {"__name__": "__main__"}
+        self._given: dict[str, Any] = {
+            **TYPES,
+            "sys.argv": list(call.argv),
+            "sys.stdin": call.stdin.splitlines(keepends=True),
+            "sys.stdout": Stream(self.output),
+            "sys.stderr": Stream(host.log),
+        }
         self._imported: dict[str, str] = {}
         self._functions: dict[str, ast.FunctionDef] = {}
 
@@ -120,6 +71,9 @@ class _Program:
                 self.run(body if self._truth(test) else otherwise)
             case ast.For():
                 self._loop(node)
+            case ast.With(items=[ast.withitem(context_expr=opened, optional_vars=ast.expr() as target)], body=body):
+                self._bind(target, self._value(opened))
+                self.run(body)
             case ast.Assert(test=test):
                 if not self._truth(test):
                     raise Exit(1)
@@ -136,7 +90,7 @@ class _Program:
             case ast.Pass():
                 pass
             case _:
-                raise Undecided(_UNMODELLED)
+                raise Undecided(UNMODELLED)
 
     def _loop(self, loop: ast.For) -> None:
         for item in list(self._known(self._value(loop.iter))):
@@ -158,7 +112,7 @@ class _Program:
             case ast.Subscript(value=whole, slice=key):
                 self._value(whole)[self._value(key)] = charge(self._host, value)
             case _:
-                raise Undecided(_UNMODELLED)
+                raise Undecided(UNMODELLED)
 
     def _known(self, value: Any) -> Any:
         if isinstance(value, str) and not is_known(value := self._host.world.settle(value)):
@@ -181,12 +135,10 @@ class _Program:
                 return value
             case ast.Name(id=name) if name in self._names:
                 return self._names[name]
-            case ast.Name() | ast.Attribute() if self._dotted(node) in ("sys.argv", "sys.stdin", "sys.stderr"):
-                return (
-                    list(self._call.argv)
-                    if self._dotted(node) == "sys.argv"
-                    else self._call.stdin.splitlines(keepends=True)
-                )
+            case ast.Name() | ast.Attribute() if self._dotted(node) in self._given:
+                return self._given[self._dotted(node)]
+            case ast.Slice(lower=lower, upper=upper, step=None):
+                return slice(*(each and self._value(each) for each in (lower, upper)))
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 kind = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)]
                 return kind(charge(self._host, [self._value(item) for item in items]))
@@ -197,13 +149,9 @@ class _Program:
                 return self._host.sized("".join([str(self._value(part)) for part in parts]))
             case ast.FormattedValue(value=value, conversion=conversion, format_spec=layout):
                 shown = charge(self._host, self._value(value))
-                return (
-                    opaque(str(shown))
-                    if layout
-                    else repr(shown)
-                    if conversion == ord("r") and is_known(str(shown))
-                    else shown
-                )
+                if layout:
+                    return opaque(str(shown))
+                return repr(shown) if conversion == ord("r") and is_known(str(shown)) else shown
             case ast.Subscript(value=whole, slice=key):
                 if self._dotted(whole) == "os.environ":
                     if (found := self._call.environ(self._value(key))) is None:
@@ -221,9 +169,12 @@ class _Program:
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return not self._truth(operand)
             case ast.UnaryOp(op=op, operand=operand):
-                return self._operate(op, operand)
-            case ast.BinOp(left=left, op=op, right=right) | ast.Compare(left=left, ops=[op], comparators=[right]):
-                return self._operate(op, left, right)
+                return self._operate(op, self._value(operand))
+            case ast.BinOp(left=left, op=op, right=right):
+                return self._operate(op, self._value(left), self._value(right))
+            case ast.Compare(left=left, ops=ops, comparators=others):
+                pairs_of_sides = itertools.pairwise([self._value(side) for side in (left, *others)])
+                return all(self._operate(op, *sides) for op, sides in zip(ops, pairs_of_sides, strict=True))
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 found_items = charge(self._host, [self._value(node.elt) for _ in self._bindings(node.generators)])
                 return set(found_items) if isinstance(node, ast.SetComp) else found_items
@@ -231,13 +182,14 @@ class _Program:
                 return charge(self._host, {self._value(key): self._value(value) for _ in self._bindings(generators)})
             case ast.Call():
                 return self._invoke(node)
-        raise Undecided(_UNMODELLED)
+        raise Undecided(UNMODELLED)
 
-    def _operate(self, op: ast.AST, *operands: ast.expr) -> Any:
-        if type(op) not in _OPERATORS:
-            raise Undecided(_UNMODELLED)
-        result = _OPERATORS[type(op)](*(self._known(self._value(operand)) for operand in operands))
-        return charge(self._host, result)
+    def _operate(self, op: ast.AST, *operands: Any) -> Any:
+        if type(op) not in OPERATORS:
+            raise Undecided(UNMODELLED)
+        if isinstance(op, ast.Eq | ast.NotEq) and all(isinstance(each, str) for each in operands):
+            return same_text(operands[0], operands[1], self._host.world) == isinstance(op, ast.Eq)
+        return charge(self._host, OPERATORS[type(op)](*map(self._known, charge(self._host, operands))))
 
     def _bindings(self, generators: list[ast.comprehension]) -> Iterator[None]:
         if not generators:
@@ -253,18 +205,26 @@ class _Program:
 
     def _invoke(self, node: ast.Call) -> Any:
         name = self._dotted(node.func)
-        arguments = [self._value(argument) for argument in node.args]
+        arguments = [
+            each
+            for argument in node.args
+            for each in (
+                self._known(self._value(argument.value))
+                if isinstance(argument, ast.Starred)
+                else [self._value(argument)]
+            )
+        ]
         keywords = {keyword.arg or "": self._value(keyword.value) for keyword in node.keywords}
-        if name in self._functions and not keywords:
-            return self._call_function(self._functions[name], arguments)
+        if name in self._functions:
+            return self._call_function(self._functions[name], arguments, keywords)
         if name in _EXITS:
             code = self._known(arguments[0]) if arguments else None
             raise Exit(code % 256 if isinstance(code, int) else int(code is not None))
         if name == "print":
-            if "file" not in keywords:
-                line = keywords.get("sep", " ")[:100].join(map(str, charge(self._host, arguments)))
-                self.output.append(line + keywords.get("end", "\n"))
-            return None
+            line = keywords.get("sep", " ")[:100].join(map(str, charge(self._host, arguments)))
+            return Stream.write(keywords.get("file", self._given["sys.stdout"]), line + keywords.get("end", "\n"))
+        if name == "open" and arguments[1:] in (["a"], ["w"]):
+            return Stream(self._host.open(arguments[0], append=arguments[1] == "a"))
         if name in ("os.getenv", "os.environ.get"):
             found = self._call.environ(arguments[0])
             return [*arguments, None][1] if found is None else found
@@ -272,15 +232,17 @@ class _Program:
             return self._loaded(self._call.stdin) if arguments else self._call.stdin
         if name == "json.loads":
             return self._loaded(arguments[0])
-        if name in _FUNCTIONS:
-            return charge(self._host, _FUNCTIONS[name](*map(self._known, charge(self._host, arguments)), **keywords))
+        if name in FUNCTIONS:
+            return charge(self._host, FUNCTIONS[name](*map(self._known, charge(self._host, arguments)), **keywords))
         if isinstance(node.func, ast.Attribute):
             owner = self._known(self._value(node.func.value))
-            if node.func.attr in _METHODS.get(type(owner), ()):
+            if node.func.attr in LAYOUTS:
+                return laid_out(owner, *charge(self._host, arguments), **charge(self._host, keywords))
+            if node.func.attr in METHODS.get(type(owner), ()):
                 charge(self._host, arguments, times=len(owner) if node.func.attr == "join" else 1)
                 result = getattr(owner, node.func.attr)(*arguments, **keywords)
                 return list(result) if node.func.attr in ("items", "values") else result
-        raise Undecided(_UNMODELLED)
+        raise Undecided(UNMODELLED)
 
     def _loaded(self, text: str) -> Any:
         try:
@@ -288,9 +250,14 @@ class _Program:
         except json.JSONDecodeError:
             return json.loads(self._known(text))
 
-    def _call_function(self, function: ast.FunctionDef, arguments: list[Any]) -> Any:
+    def _call_function(self, function: ast.FunctionDef, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        names = [parameter.arg for parameter in function.args.args]
+        defaults = dict(zip(reversed(names), map(self._value, reversed(function.args.defaults)), strict=False))
+        given = defaults | dict(zip(names[: len(arguments)], arguments, strict=True)) | keywords
+        if given.keys() != set(names):
+            raise Undecided(UNMODELLED)
         outer = self._names
-        self._names = outer | dict(zip((parameter.arg for parameter in function.args.args), arguments, strict=True))
+        self._names = outer | given
         try:
             self.run(function.body)
         except Returned as returned:
