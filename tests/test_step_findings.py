@@ -227,3 +227,49 @@ LOGIN = step("pytest | tee log\nmypy .", shell="bash -l {0}")
 )
 def test_a_login_shell_has_the_options_that_a_step_wrote_to_its_profile(steps, inside, expected):
     assert verdict(in_one_job(*steps), {ACTION: composite(*inside)}) == expected
+
+
+NEXT, NOT_NEXT = {"if_": "vars.V == 'next'"}, {"if_": "vars.V != 'next'"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (["mypy .", "echo a", "mypy . | tee log"], "note masked-pipe"),
+        (["npx eslint .", "npx eslint . -f json -o a.json || true"], QUIET),
+        (["cargo clippy -- -D warnings", "cargo clippy --message-format=json | tee a"], "note masked-pipe"),
+        ([step("pytest", **NOT_NEXT), step("pytest || true", **NEXT)], QUIET),
+        (["if [ -f a ]; then pytest || true; else pytest; fi"], QUIET),
+        ([step("pytest || true", if_="vars.EXPERIMENTAL")], QUIET),
+        (["pytest || ${{ github.event_name == 'pull_request' }}"], QUIET),
+        (["ruff check ${{ vars.A }}", "ruff check --output-format=json ${{ vars.A }} | tee a"], "note masked-pipe"),
+        (["mypy a", "mypy b\nmypy a | tee log"], "note masked-pipe"),
+        ([step("pytest || true", **NEXT)], SILENCED),
+        ([step("pytest", **NOT_NEXT), step("pytest | tee log", **NEXT)], PIPE),
+        ([step("pytest", **NOT_NEXT), "pytest || true"], SILENCED),
+        (["if [ -f a ]; then pytest | tee log; else pytest; fi"], PIPE),
+        (["pytest a", "pytest b | tee log"], PIPE),
+        (["cargo test -- a", "cargo test -- b | tee log"], PIPE),
+        (["pytest", "pip install older", "pytest | tee log"], PIPE),
+        (["pytest", "DB=a pytest | tee log"], PIPE),
+        (["pytest", step("pytest | tee log", env={"DB": "a"})], PIPE),
+        (["pytest", step("pytest | tee log", working_directory="a")], PIPE),
+        (["pytest | tee a", "pytest | tee b"], f"{PIPE}, {PIPE}"),
+    ],
+)
+def test_a_strict_run_of_the_same_check_excuses_a_lenient_one(steps, expected):
+    assert verdict(in_one_job(*steps)) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("for d in a b; do pushd $d && npm test && popd; done", "warning masked-exit"),
+        ("for d in a b; do go test $d && rc=0 || rc=1; done; exit $rc", "warning masked-exit"),
+        ("for d in a b; do go test $d || rc=1; done; exit ${rc:-0}", ""),
+        ("for n in 1 2; do ./test.sh $n && exit 0; done; exit 1", ""),
+        ('for n in 1 2; do [ -n "$ok" ] || { pytest && ok=1 || :; }; done; [ -n "$ok" ]', ""),
+    ],
+)
+def test_one_turn_of_a_loop_fails_and_every_turn_of_a_retry(script, expected):
+    assert verdict(in_one_job(script)) == expected

@@ -1,8 +1,8 @@
 """Ways to red that are likely, but that playing one job cannot show. Each lowers a finding to a note."""
 
-from deadgate.catalog.catalog import Tool, words_in
+from deadgate.catalog.catalog import words_in
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
-from deadgate.simulate.commands import command_trials
+from deadgate.rules.strict_twins import has_strict_twin
 from deadgate.simulate.escapes import Escape, mentions
 from deadgate.simulate.project import Project
 from deadgate.simulate.purpose import job_tools, roles_of, tools_of
@@ -27,14 +27,14 @@ def has_other_route(project: Project, workflow: Workflow | None, escape: Escape)
     receivers = _receivers(project, workflow, job) if Role.UPLOAD in later_roles(project, workflow, escape) else []
     if any(_judges_files(project, workflow, each, escape.faulty.files) for each in receivers):
         return True
+    on_purpose = bool(target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested))
+    if has_strict_twin(project, workflow, job, escape, on_purpose=on_purpose):
+        return True
     # The rest are taken on trust, so only where the author plainly chose to let the job go on.
-    if not (target.weakness or escape.faulty.tolerated_by or (target.call and target.call.tested)):
-        return False
-    return (
+    return on_purpose and (
         bool(receivers)
         or escape.faulty.overlapped
         or any(_judges_reports(project, workflow, job, step) for step in _later_steps(escape))
-        or (bool(target.weakness) and _has_strict_twin(project, workflow, job, target.tool))
     )
 
 
@@ -76,12 +76,3 @@ def _judges_reports(project: Project, workflow: Workflow, job: Job, step: Step) 
     tools = tools_of(project, workflow, job, step)
     judges = any(tool.role is Role.ASSERTION or (tool.role is Role.VERDICT and tool.guessed) for tool in tools)
     return judges and not words_in(step.run).isdisjoint({"results", "reports", "junit", "surefire"})
-
-
-def _has_strict_twin(project: Project, workflow: Workflow, job: Job, tool: Tool) -> bool:
-    """A lenient run beside a strict one, as in "errors stop the build, and style is advice"."""
-    runs = sum(each.name == tool.name for _, each in job_tools(project, workflow, job))
-    escapes = command_trials(project, workflow).escapes
-    return tool.role is Role.VERDICT and runs > sum(
-        each.owner is job and each.target.tool.name == tool.name for each in escapes
-    )

@@ -128,6 +128,8 @@ def _is_declared_lenient(project: Project, escape: Escape, place: Place, on_purp
     step = target.trail[-1]
     if any(has_lenient_name(each.labels) or excuses(comments_on(each)) for each in target.trail):
         return True
+    if on_purpose and (has_lenient_name(step.node.text("if")) or "|| ${{" in step.run):
+        return True
     if on_purpose and job and (is_advisory(project, job) or excuses(job.header_comments)):
         return True
     if tolerant:

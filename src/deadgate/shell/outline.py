@@ -40,11 +40,23 @@ def tools_in(language: str, script: str, catalog: Catalog, depth: int = 0) -> It
         yield UNREADABLE
         return
     for words, decisive in commands:
-        argv = unwrap(words[1:] if words[0] in _PREFIXES and words[1:] else words, catalog).argv
+        argv = _unwrapped(words, catalog)
         if inline := _inline_script(argv):
             yield from tools_in(*inline, catalog, depth + 1)
         else:
             yield _tool(argv, catalog, decisive)
+
+
+def calls_in(script: str, catalog: Catalog) -> list[Argv]:
+    """The commands of a shell script, without their launchers; none if it cannot be parsed."""
+    try:
+        return [_unwrapped(words, catalog) for words, _ in bash.outline(script)]
+    except (Undecided, RecursionError):
+        return []
+
+
+def _unwrapped(words: Argv, catalog: Catalog) -> Argv:
+    return unwrap(words[1:] if words[0] in _PREFIXES and words[1:] else words, catalog).argv
 
 
 def _inline_script(argv: Argv) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from deadgate.catalog.catalog import Argv
 
 _OUTPUT_FLAG = re.compile(r"(?i)-+(o|.*(out|report|result|junit|log|json|xml).*)")
 _PRESENTATION = re.compile(
-    r"(?i)-(v+|q+|x)|--lf|-+.*(out|report|junit|log|json|xml|format|colou?r|verbose|quiet|failed|failures|retr|rerun).*"
+    r"(?i)-(v+|q+|[xfo])|--lf|--cov.*|json|sarif|checkstyle|-+.*(out|report|junit|log|json|xml|format|colou?r|verbose|quiet|failed|failures|retr|rerun).*"
 )
 FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,5}")
 
@@ -23,7 +23,8 @@ def selection(argv: Argv) -> list[str]:
     return [
         word
         for before, word in pairs
-        if not _PRESENTATION.fullmatch(word) and (word[:1] == "-" or not _OUTPUT_FLAG.fullmatch(before))
+        if not _PRESENTATION.fullmatch(word)
+        and (word[:1] == "-" or "=" in before or not _OUTPUT_FLAG.fullmatch(before))
     ]
 
 

@@ -24,6 +24,7 @@ _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 _ABOUT_OUTCOME = re.compile(
     r"(?i)fail|error|panic|fatal|abort|assert|not ok|found|problem|issue|violat|pass|succe|would|warn"
 )
+_ENDS_EARLY = re.compile(r"\b(?:break|exit 0|return|until|while|continue)\b")
 _FEW_PATHS = 8
 _LEAVES_A_MARK = frozenset({"touch", "mkdir", "rm", "mv", "cp"})
 _GIVING_UP = frozenset({"fail", "die", "abort", "bail", "exit", "fatal", "panic"})
@@ -153,7 +154,9 @@ class _PlantedStage(StepStage):
         if planted is None or self.trail != self.route or call.chain != planted.chain:
             return False
         # In a loop over many things one of them fails; a retry fails every time.
-        return call.tested or not self._trace.reached or (call.argv, call.folder) == (planted.argv, planted.folder)
+        only_goes_round = not call.chain[-1].origin and self.script and not _ENDS_EARLY.search(self.script.text)
+        may_retry = call.tested and not only_goes_round
+        return may_retry or not self._trace.reached or (call.argv, call.folder) == (planted.argv, planted.folder)
 
     def _fail(self, call: Call) -> Reply:
         self._trace.reached = True
