@@ -1,3 +1,3 @@
 """Finds GitHub Actions checks that cannot fail."""
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"

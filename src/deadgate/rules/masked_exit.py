@@ -50,7 +50,7 @@ RULE = Rule(
     "The shell loses a check's status in some other accidental way.",
     """`errexit` is off under a custom shell such as `bash -l {0}`, in nested scripts, and in PowerShell and cmd, where
     only the last program counts. Where it is on, it ignores the left side of `&&`, conditions, `!`, background
-    jobs, and substitutions that are arguments.""",
+    jobs, and substitutions that are arguments. A login shell after setup-miniconda has `errexit` on.""",
     """
     on: pull_request
     jobs:

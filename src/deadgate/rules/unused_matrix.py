@@ -98,7 +98,7 @@ RULE = Rule(
     "unused-matrix",
     "The legs of a matrix differ only in name.",
     """The checks list says that three systems or versions were tested, and one was tested three times. A key that only
-    numbers repeated runs is a note.""",
+    numbers copies of the job is a note.""",
     """
     on: pull_request
     jobs:

@@ -165,7 +165,8 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
     likeness = (step, *(inputs.text(name) for inputs in given for name in inputs))
     if likeness in trials.quiet and not tolerated:
         return
-    verdicts = sum(tool.role in VERIFYING for tool in tools_of(project, situation.workflow if job else None, job, step))
+    tools = tools_of(project, situation.workflow if job else None, job, step)
+    verdicts = sum(tool.role in VERIFYING for tool in tools)
     varies = job is not None and job.has_matrix and "shell" not in step.node and may_run_on_windows(job)
     situation.world.fuel = limits.STEP_TRIALS
     found, doubt = survey(situation, owner, route, None if varies or project.has_sources else verdicts)
@@ -175,7 +176,7 @@ def _try_step(situation: Situation, owner: Job | Action, route: Trail, trials: C
     )
     if found and not targets and len(route) > 1:
         trials.quiet.add(likeness)
-    if not verdicts and doubt != UNPARSED:
+    if not verdicts and doubt != UNPARSED and UNREADABLE not in tools:
         doubt = ""
     if any(target.tool.role in VERIFYING for target in targets[limits.PLANTS_PER_STEP :]):
         doubt = f"only the first {limits.PLANTS_PER_STEP} commands that could lose their status were tried"
