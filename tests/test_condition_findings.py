@@ -272,3 +272,14 @@ def test_a_reference_in_a_condition_is_shown_there():
 def test_only_numbered_repeats_may_differ_in_name_alone(axis, level):
     unit = job("pytest ${{ matrix.db }}", strategy={"matrix": {"db": ["a", "b"], **axis}})
     assert verdict(workflow(unit=unit)) == f"{level} unused-matrix"
+
+
+def test_a_job_that_never_runs_on_the_only_trigger_is_reported_once():
+    assert verdict(workflow({"schedule": [{"cron": "0 0 * * *"}]}, test=check_if(ON_PUSH))) == NEVER
+
+
+def test_a_fallback_is_alive_if_the_flags_step_may_be_skipped():
+    outputs = {"x": "${{ steps.p.outputs.x || steps.q.outputs.x }}"}
+    other = step("./plan", id="q")
+    assert verdict(workflow(plan=job(step(FLAG, id="p", if_="vars.A"), other, outputs=outputs))) == ""
+    assert verdict(workflow(plan=job(step(FLAG, id="p"), other, outputs=outputs))) == DEAD

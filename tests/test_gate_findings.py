@@ -247,3 +247,19 @@ def test_the_gate_of_a_caller_sees_every_job_of_the_called_workflow(on, caller, 
 def test_a_gate_that_is_named_for_its_needs_answers_for_their_like(name, outside, expected):
     jobs = dict.fromkeys(["unit-a", "unit-b", outside], TEST)
     assert verdict(workflow(**jobs, **{name: gate(["unit-a", "unit-b"])})) == expected
+
+
+def test_a_gate_that_is_off_in_the_merge_queue_may_have_a_stand_in_there():
+    def only_on(event):
+        return gate(["test"], if_=f"always() && github.event_name == '{event}'", name="Gate")
+
+    assert "gate-skipped" in verdict(workflow(QUEUE, test=TEST, gate=only_on("pull_request")))
+    assert verdict(workflow(QUEUE, test=TEST, gate=only_on("pull_request"), queued=only_on("merge_group"))) == ""
+
+
+def test_a_filter_that_is_given_a_file_of_results_leaves_the_gate_undecided():
+    script = "echo '${{ toJSON(needs) }}' > r\nawk -f judge.awk r"
+    assert verdict(workflow(test=TEST, gate=gate(["test"], script))) == "undecided"
+    assert (
+        verdict(workflow(test=TEST, gate=gate(["test"], script.replace("awk -f judge.awk", "column")))) == "undecided"
+    )

@@ -101,3 +101,36 @@ def test_jq_sees_only_the_steps_environment(monkeypatch):
 def test_a_sourced_file_shares_the_shell_and_may_return(tmp_path):
     (tmp_path / "lib.sh").write_text("a=1; return 4; a=2")
     assert modelled(". ./lib.sh; echo $? $a", "bash {0}", root=tmp_path) == (0, "4 1\n")
+
+
+def statuses(script, shell="bash {0}"):
+    """With the host that steps have, and output that goes to the log."""
+    world = World()
+    search = world.paths(lambda: played(Host(world, built_in(), Repository("none")), script, shell, captured=False))
+    return {reply.status for reply in search}
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("echo null | jq .", {0}),
+        ("echo null | jq -e .", {1}),
+        ("echo { | jq . || exit 4", {4}),
+        ("which a || exit $?", {0, 1}),
+        ("if awk /a/ f; then exit 4; fi", {0, 4}),
+        ("if mkdir a; then exit 4; fi", {4}),
+        ("echo a > f; perl -pi -e s/a/b/ f; grep -q a f || exit 4", {0, 4}),
+        ("echo a > f; ./other f; grep -q a f || exit 4", {0}),
+    ],
+)
+def test_what_programs_that_are_not_modelled_may_answer(script, expected):
+    assert statuses(script) == expected
+
+
+def test_jq_is_not_started_only_to_print_to_the_log(monkeypatch):
+    monkeypatch.delattr("deadgate.shell.jq_process.run_filter")
+    assert statuses("echo {} | jq .") == {0}
+
+
+def test_powershell_may_hold_nothing_but_comments():
+    assert statuses("# one\n\n# two", "pwsh") == {0}

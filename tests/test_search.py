@@ -3,6 +3,7 @@
 import pytest
 from support import CHECKOUT, composite, gate, job, only_finding, project_of, report, step, verdict, workflow
 
+from deadgate.simulate.tables import gate_table
 from deadgate.simulate.trials import gate_trials
 
 TEST = job("make test")
@@ -271,3 +272,77 @@ def test_an_output_is_a_flag_only_if_it_can_be_nothing_else():
     assert "constant-condition" not in verdict(
         workflow(plan=plan, test=job("make test", needs="plan", if_="needs.plan.outputs.x"))
     )
+
+
+@pytest.mark.parametrize(("command", "expected"), [("pytest", True), ("./other.py", False)])
+def test_a_script_that_cannot_be_played_is_owned_up_to_only_if_it_holds_a_check(command, expected):
+    assert ("undecided" in one(f"while {command}; do {command}; done")) == expected
+
+
+def test_the_workflows_default_shell_decides_whether_a_step_can_be_read():
+    top = {"defaults": {"run": {"shell": "nu {0}"}}}
+    assert verdict(workflow(top=top, unit=job("./other.py | save log"))) == "undecided"
+
+
+def test_a_check_is_still_looked_for_after_many_branches_of_other_commands():
+    script = f"mkdir a\nmkdir b\n{branches(20)}if [ -f last ]; then echo a; else pytest | cat; fi"
+    assert one(script) == PIPE
+
+
+@pytest.mark.parametrize("name", ["job0", "job3", "job6"])
+def test_a_job_that_a_step_on_the_way_names_is_tried_on_its_own(name):
+    middle = job(
+        "make", f"test ${{{{ needs.{name}.result }}}} = success", "echo ${{ github.sha }}", needs=NAMES, if_="always()"
+    )
+    jobs = workflow(**MANY, middle=middle, gate=gate(["middle"]))
+    assert set(escaped(jobs)) == set(NAMES) - {name}
+
+
+def test_jobs_that_feed_different_watchers_are_tried_apart():
+    middle = job("make", needs="job3", if_="always()")
+    direct = [name for name in NAMES if name != "job3"]
+    assert escaped(workflow(**MANY, middle=middle, gate=gate([*direct, "middle"]))) == ["job3"]
+
+
+def test_a_table_has_its_own_row_for_a_job_that_the_gate_names(tmp_path):
+    project, flow = project_of(tmp_path, workflow(**MANY, gate=gate(NAMES, ALL_BUT_ONE, env=RESULTS)))
+    table = gate_table(project, flow, flow.jobs["gate"])
+    assert [name for name, row in table.items() if row.failure == "success"] == ["job3"]
+
+
+def test_a_table_follows_a_gate_that_goes_by_position(tmp_path):
+    first_only = 'jq -e \'[.[]][0].result == "success"\' <<< "$NEEDS"'
+    project, flow = project_of(tmp_path, workflow(**MANY, gate=gate(NAMES, first_only, env=RESULTS)))
+    table = gate_table(project, flow, flow.jobs["gate"])
+    assert [name for name, row in table.items() if row.failure == "failure"] == ["job0"]
+
+
+def test_one_of_several_idle_gates_is_enough_to_try_an_event():
+    def only_on(event):
+        return gate(["test"], "echo ${{ needs.test.result }}", if_=f"always() && github.event_name == '{event}'")
+
+    jobs = workflow(["pull_request", "push", "schedule"], test=TEST, done=only_on("push"), status=only_on("schedule"))
+    assert {each.job for each in report(jobs).findings if each.rule == "gate-ignores-failure"} == {"done", "status"}
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        (["test ${{ contains(toJSON(steps), 'failure') }} = false"], ""),
+        ([step("ls", id="other"), "echo ${{ steps.other }}"], SILENCED),
+        (["./judge $(awk /a/ out.xml)"], "undecided"),
+        (["./judge < out.xml"], "undecided"),
+        (["cat out.xml | ./judge"], "undecided"),
+        (["cp out.xml r.xml; ./judge r.xml"], "undecided"),
+        (["./judge < other.xml"], SILENCED),
+        (["test -f out.xml"], ""),
+    ],
+)
+def test_a_later_step_may_read_every_step_or_the_file_of_one(later, expected):
+    assert one(TOLERATED, *later) == expected
+
+
+def test_an_action_that_uses_itself_is_undecided_in_a_gate():
+    files = {ACTION: composite(USES | {"with": {"a": "${{ inputs.a }}"}}, inputs={"a": {}})}
+    jobs = workflow(test=TEST, gate=gate(["test"], CHECKOUT, USES | {"with": {"a": "${{ needs.test.result }}"}}))
+    assert "in a circle" in report(jobs, files).undecided[0].reason

@@ -273,3 +273,23 @@ def test_a_strict_run_of_the_same_check_excuses_a_lenient_one(steps, expected):
 )
 def test_one_turn_of_a_loop_fails_and_every_turn_of_a_retry(script, expected):
     assert verdict(in_one_job(script)) == expected
+
+
+def test_a_step_that_also_prepares_something_ends_the_search_for_a_strict_run():
+    assert verdict(in_one_job("pytest", "echo next\npip install other", "pytest || true")) == SILENCED
+    assert verdict(in_one_job("pytest", "echo next\nmypy .", "pytest || true")) == QUIET
+
+
+def test_a_strict_run_excuses_nothing_inside_an_action():
+    files = {ACTION: composite("pip install other", "pytest || true")}
+    assert verdict(in_one_job("pytest", USES), files) == SILENCED
+
+
+def test_a_pipe_is_not_excused_by_a_strict_run_in_its_own_step():
+    assert verdict(in_one_job("pytest\nmypy .\npytest | cat")) == PIPE
+
+
+@pytest.mark.parametrize("shell", ["pwsh", "bash"])
+def test_a_blank_first_line_counts_towards_the_place(shell):
+    script = f"- shell: {shell}\n  run: |\n\n    set +e\n    pytest\n    mypy ."
+    assert only_finding(as_yaml(script)).place.line == 10

@@ -135,12 +135,17 @@ class Host:
             self.files[path] = []
         return self.files[path]
 
+    def may_write(self, path: str, text: str) -> None:
+        """A program was given this file, perhaps to fill."""
+        name = _file_name(path)
+        self.files[name] = [opaque(name, text, *self.files.get(name, ()))]
+        self.unsure_files.add(name)
+
     def _lose_track_of(self, operands: Sequence[str]) -> None:
         """An unknown operand, such as a glob, could be any of the script's own files."""
         for name in [name for name in self.files if not name.startswith(_NOT_THE_SCRIPTS)]:
             if any(not is_known(word) or f"{name}/".startswith(f"{_file_name(word)}/") for word in operands):
-                self.files[name] = [opaque(name, *self.files[name])]
-                self.unsure_files.add(name)
+                self.may_write(name, "")
 
     def execute(self, call: Call, tool: Tool) -> Reply:
         site = call.chain[-1]

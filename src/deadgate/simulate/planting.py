@@ -74,7 +74,6 @@ class _PlantedStage(StepStage):
         self._trace = Trace()
         self._stopped = False
         self._touched = {step.id for step in target.trail if step.id}
-        self._named_files: set[str] = set()
         self._unseen_library = ""
         self._rewrites = bool(target.weakness and target.weakness["effect"] == "rewrites")
 
@@ -96,9 +95,7 @@ class _PlantedStage(StepStage):
 
     def _tainted_files(self) -> set[str]:
         """Files that the target wrote, or that were written on this play and may differ because of it."""
-        return self._named_files | {
-            name for name in self.files if name != SUMMARY_FILE and not name.startswith("/dev/")
-        }
+        return {name for name in self.files if name != SUMMARY_FILE and not name.startswith("/dev/")}
 
     def plays(self, step: Step) -> bool:
         if step in self.route or not self._trace.reached or self._stopped:
@@ -160,7 +157,8 @@ class _PlantedStage(StepStage):
 
     def _fail(self, call: Call) -> Reply:
         self._trace.reached = True
-        self._named_files |= files_written(call.argv)
+        for name in files_written(call.argv):
+            self.may_write(name, FAULT_OUTPUT if self._fails else opaque(*call.argv))
         if self._unseen_library and not (call.errexit and Guard.PIPE not in (frame.guard for frame in call.frames)):
             self._trace.doubt = f"`{self._unseen_library}` was not read, and may set the shell's options"
         if is_negated_probe(self._target):
@@ -188,11 +186,8 @@ class _PlantedStage(StepStage):
         if not self._trace.reached:
             return super().execute(call, tool)
         self._trace.tools.append(tool)
-        if tool.name in _LEAVES_A_MARK and self._target.call and self._target.call.tested:
-            marks = [word for word in call.argv[1:] if not word.startswith("-")]
-            self._named_files.update(marks)
-            if isinstance(self.owner, Action):  # its callers may look for them
-                self._trace.saved |= dict.fromkeys(marks, "")
+        if tool.name in _LEAVES_A_MARK:
+            self._note_marks(tool, [word for word in call.argv[1:] if not word.startswith("-")])
         inputs = [
             call.stdin,
             *call.argv,
@@ -226,6 +221,17 @@ class _PlantedStage(StepStage):
         if tool.role is Role.FILTER and not call.stdin and not any(map(FILE_NAME.fullmatch, call.argv)):
             return Reply(reply.status)
         return Reply(reply.status, reply.output and opaque(reply.output, *inputs) + "\n")
+
+    def _note_marks(self, tool: Tool, paths: list[str]) -> None:
+        """Files that tell of the fault: copies of what it left, and any that the script touches once it has seen it."""
+        copied = "".join(map(self.read, paths[:-1])) if tool.name in ("cp", "mv") else ""
+        if carries_fault(copied):
+            self.may_write(paths[-1], copied)
+        if self._target.call and self._target.call.tested:
+            for path in paths:
+                self.may_write(path, "")
+            if isinstance(self.owner, Action):  # its callers may look for them
+                self._trace.saved |= dict.fromkeys(paths, "")
 
     def _may_give_up(self, call: Call) -> bool:
         if call.argv[0] == "kill":

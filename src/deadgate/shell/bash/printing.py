@@ -25,7 +25,7 @@ def echo(shell: "Shell", words: Sequence[str]) -> int:
 
 def printf(shell: "Shell", words: Sequence[str]) -> int:
     variable = ""
-    if len(words) > 2 and words[0] == "-v":
+    if len(words) > 1 and words[0] == "-v":
         variable, words = words[1], words[2:]
     if words and words[0] == "--":
         words = words[1:]
