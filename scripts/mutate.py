@@ -5,7 +5,7 @@ mutate.py survivors   tries only those that no test has killed yet; texts may fo
 mutate.py transitive  tries the one that matters most: crediting a gate with every job above it
 
 Each mutant meets only the tests that reach its line. The test that killed it is kept in .mutation.json, and goes first
-the next time.
+the next time. The run fails if too few are killed, or if corpus/survivors.txt has no verdict on a survivor.
 """
 
 import ast
@@ -32,6 +32,7 @@ from deadgate.catalog.catalog import built_in
 
 ROOT = Path(__file__).resolve().parent.parent
 KILLERS = ROOT / ".mutation.json"
+VERDICTS = ROOT / "corpus/survivors.txt"
 LEAST = 0.90
 MEMORY = 4 << 30
 # These start servers and other programs, which a mutant in this process does not reach.
@@ -162,9 +163,15 @@ def main(*texts):
     if status := pytest.main([*options, *(f"--ignore={path}" for path in LEFT_OUT), "tests"], plugins=[trial]):
         return status
     KILLERS.write_text(json.dumps(trial.killers, indent=0))
-    killed = sum(bool(trial.killers[each.name]) for each in trial.mutants)
+    survivors = [each.name for each in trial.mutants if not trial.killers[each.name]]
+    judged = set(VERDICTS.read_text("utf-8").splitlines())
+    unjudged = [name for name in survivors if name.rpartition(" -> ")[0] not in judged]
+    for name in unjudged:
+        print(f"no verdict: {name}")
+    killed = len(trial.mutants) - len(survivors)
     print(f"killed {killed} of {len(trial.mutants)} ({killed / len(trial.mutants):.1%})")
-    return int(killed < LEAST * len(trial.mutants))
+    too_few = not texts and killed < LEAST * len(trial.mutants)
+    return int(too_few or bool(unjudged))
 
 
 if __name__ == "__main__":
