@@ -283,3 +283,24 @@ def test_a_fallback_is_alive_if_the_flags_step_may_be_skipped():
     other = step("./plan", id="q")
     assert verdict(workflow(plan=job(step(FLAG, id="p", if_="vars.A"), other, outputs=outputs))) == ""
     assert verdict(workflow(plan=job(step(FLAG, id="p"), other, outputs=outputs))) == DEAD
+
+
+def test_a_fallback_behind_a_flag_from_another_job_is_dead_too():
+    plan = job(step(FLAG, id="p"), outputs={"x": "${{ steps.p.outputs.x }}"})
+    relay = job(step("./plan", id="q"), needs="plan", outputs={"x": "${{ needs.plan.outputs.x || steps.q.outputs.x }}"})
+    assert verdict(workflow(plan=plan, relay=relay)) == DEAD
+
+
+def test_a_steps_outcome_is_never_true():
+    condition = "steps.p.outcome == 'true'"
+    assert flagged(workflow(a=job(step(FLAG, id="p"), step("make test", if_=condition)))) == ["a"]
+
+
+def test_an_output_of_another_job_is_searched_even_when_it_is_held_against_true():
+    plan = job("ls", outputs={"x": "yes"})
+    assert flagged(workflow(plan=plan, a=check_if("needs.plan.outputs.x == 'true'", needs="plan"))) == ["a"]
+
+
+def test_a_step_with_a_missing_reference_is_judged_as_a_step():
+    condition = "success() && needs.absent.result == 'success' || steps.p.outcome == 'failure'"
+    assert verdict(workflow(a=job(step("./plan", id="p"), step("make test", if_=condition)))) == UNKNOWN

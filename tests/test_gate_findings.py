@@ -263,3 +263,62 @@ def test_a_filter_that_is_given_a_file_of_results_leaves_the_gate_undecided():
     assert (
         verdict(workflow(test=TEST, gate=gate(["test"], script.replace("awk -f judge.awk", "column")))) == "undecided"
     )
+
+
+def test_a_typo_is_part_of_a_leak_up_to_the_gates_last_line_and_no_further():
+    text = """
+        on: pull_request
+        jobs:
+          test: {runs-on: x, steps: [run: make test]}
+          gate:
+            needs: test
+            if: always()
+            runs-on: x
+            steps:
+              - run: exit 1
+                if: needs.test.result == 'failed'
+          other: {if: github.event_name == 'pull', runs-on: x, steps: [run: echo a]}
+    """
+    assert [each.job for each in report(text).findings] == ["gate", "other"]
+
+
+def test_a_gate_without_needs_takes_in_the_references_up_to_its_last_line_and_no_further():
+    text = """
+        on: pull_request
+        jobs:
+          test: {runs-on: x, steps: [run: make test]}
+          gate:
+            if: always()
+            runs-on: x
+            steps:
+              - run: exit 1
+                if: needs.test.result != 'success'
+          other: {if: github.event_name == 'pull', runs-on: x, steps: [run: echo a]}
+    """
+    assert [each.job for each in report(text).findings] == ["gate", "other"]
+
+
+def test_two_required_gates_of_one_name_are_no_duplicates():
+    jobs = workflow(
+        test=TEST,
+        lint=LINT,
+        one=gate(["test"], name="Gate"),
+        two=job(step("exit 1", if_=ANY_BAD), needs="lint", name="Gate"),
+    )
+    assert "duplicate-check-name" not in verdict(jobs, require=["Gate"])
+
+
+def test_a_job_that_writes_a_summary_in_any_of_its_steps_is_no_gate():
+    assert verdict(workflow(test=TEST, last=gate(["test"], "echo a", "echo b >> $GITHUB_STEP_SUMMARY"))) == ""
+    assert verdict(workflow(test=TEST, last=gate(["test"], "echo a", "echo b"))) != ""
+
+
+def test_a_planner_does_not_fail_open_if_an_unknown_can_then_skip_a_check():
+    plan = job(step("./plan", id="p"), outputs={"go": "${{ steps.p.outputs.go }}"})
+
+    def level(condition):
+        test = job("make test", needs="plan", if_=f"!cancelled() && ({condition})")
+        return {each.level for each in report(workflow(plan=plan, test=test, gate=gate(["test"]))).findings}
+
+    assert level("needs.plan.outputs.go != 'no'") == {"note"}
+    assert level("needs.plan.result == 'success' || vars.ALL") == {"error"}

@@ -1,7 +1,7 @@
 """The short cuts that keep the search small change no answer, and its limits are owned up to."""
 
 import pytest
-from support import CHECKOUT, composite, gate, job, only_finding, project_of, report, step, verdict, workflow
+from support import ANY_BAD, CHECKOUT, composite, gate, job, only_finding, project_of, report, step, verdict, workflow
 
 from deadgate.simulate.tables import gate_table
 from deadgate.simulate.trials import gate_trials
@@ -346,3 +346,21 @@ def test_an_action_that_uses_itself_is_undecided_in_a_gate():
     files = {ACTION: composite(USES | {"with": {"a": "${{ inputs.a }}"}}, inputs={"a": {}})}
     jobs = workflow(test=TEST, gate=gate(["test"], CHECKOUT, USES | {"with": {"a": "${{ needs.test.result }}"}}))
     assert "in a circle" in report(jobs, files).undecided[0].reason
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("pytest 2> /dev/fd/9 | tee -a $GITHUB_STEP_SUMMARY\n./other $GITHUB_STEP_SUMMARY.txt", PIPE),
+        ("pytest > log || true\n./judge log", "undecided"),
+        ("pytest || pytest || [ $? = 1 ]", "note masked-exit"),
+    ],
+)
+def test_what_the_rest_of_a_script_learns_of_the_fault(script, expected):
+    assert one(script) == expected
+
+
+def test_a_gates_own_switch_is_tried_both_ways_even_if_a_job_above_reads_it_too():
+    strict = step("exit 1", if_=f"!vars.DRAFT && ({ANY_BAD})")
+    jobs = workflow(test=TEST, preview=job("make test", if_="vars.DRAFT"), gate=gate(["test", "preview"], strict))
+    assert escaped(jobs) == ["preview"]

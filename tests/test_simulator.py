@@ -306,3 +306,13 @@ STRICT, LAX = ("failure", "failure", "failure"), ("success", "success", "success
 def test_the_table_of_a_gate(tmp_path, judge, expected):
     project, flow = project_of(tmp_path, workflow(**dict.fromkeys(NAMES, TEST), gate=judge))
     assert list(gate_table(project, flow, flow.jobs["gate"]).values()) == expected
+
+
+def test_a_called_workflow_that_downloads_files_may_learn_of_a_fault_from_them(ends):
+    called = workflow("workflow_call", only=job({"uses": "actions/download-artifact@v4"}))
+    assert (
+        ends(
+            workflow(test=TEST, last=job(uses=f"./{CALLED}", needs="test", if_="always()")), {CALLED: called}, "failure"
+        )
+        == DOUBT
+    )

@@ -293,3 +293,25 @@ def test_a_pipe_is_not_excused_by_a_strict_run_in_its_own_step():
 def test_a_blank_first_line_counts_towards_the_place(shell):
     script = f"- shell: {shell}\n  run: |\n\n    set +e\n    pytest\n    mypy ."
     assert only_finding(as_yaml(script)).place.line == 10
+
+
+def test_a_negated_search_is_planted_as_a_match():
+    assert verdict(in_one_job("! grep -r TODO .\necho done")) == "warning masked-exit"
+    assert verdict(in_one_job("echo searching\n! grep -r TODO .")) == ""
+
+
+def test_a_line_of_a_script_inside_a_command_is_found_even_if_the_script_starts_with_a_blank_one():
+    assert only_finding(as_yaml("- run: |\n    sh -c '\n    pytest\n    mypy .'")).place.line == 8
+
+
+def test_the_line_of_a_substitution_in_a_test_is_the_tests_own():
+    assert only_finding(as_yaml('- run: |\n    echo a\n    echo b\n    [ "x$(pytest)" ]\n    echo c')).place.line == 9
+
+
+def test_a_command_in_a_variable_is_looked_into():
+    assert verdict(in_one_job(step("$CHECK | $SHOW", env={"CHECK": "pytest", "SHOW": "cat"}))) == PIPE
+
+
+def test_a_script_that_lists_what_to_check_is_a_check_when_nothing_is_checked_without_it():
+    assert verdict(in_one_job('for each in $(./list.py); do pytest "$each"; done')) == "warning masked-exit"
+    assert verdict(in_one_job('for each in $(./list.py); do mkdir "$each"; done')) == "note masked-exit"
