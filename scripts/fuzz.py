@@ -83,7 +83,11 @@ def seeds(target):
         for node in nodes
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(r"\W", node.value)
     ]
-    return texts if target is expressions else [bytes([shell]) + text for text in texts for shell in range(len(SHELLS))]
+    if target is expressions:
+        return texts
+    for path in (ROOT / "tests/scripts").glob("*.txt"):
+        texts += [line.partition(b" ==> ")[0] for line in path.read_bytes().splitlines()]
+    return [bytes([shell]) + text for text in texts for shell in range(len(SHELLS))]
 
 
 def main(name, seconds, *options):

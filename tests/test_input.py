@@ -3,6 +3,8 @@
 import codecs
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -245,3 +247,12 @@ def test_rewrites_that_keep_the_meaning_keep_the_findings(random):
     assert findings(renamed, shuffled, braces=True, through_env=True) == findings(
         plain, range(count + 1), braces=False, through_env=False
     ), json.dumps(needs)
+
+
+def test_a_brace_before_a_high_code_point_does_not_crash_the_process(tmp_path):
+    # Whether a stray read crashes depends on the memory map, so each plane is tried, in a process of its own.
+    words = " ".join(f"{{{chr(plane * 0x10000 + 0x600)}}}" for plane in range(1, 15))
+    script = f"pytest {words} {{1..${{{{ vars.N }}}}}} {{${{{{ vars.A }}}},b}} | cat"
+    text = f"on: pull_request\njobs:\n  a:\n    runs-on: x\n    steps:\n      - run: {script}\n"
+    done = subprocess.run([sys.executable, "-m", "deadgate", write(tmp_path, {CI: text})], capture_output=True)
+    assert (done.returncode, b"masked-pipe" in done.stdout) == (1, True)

@@ -22,6 +22,8 @@ _ASSIGNED = re.compile(r"([A-Za-z_]\w*)(?:\[(.*?)\])?(\+?)=", re.ASCII)
 _REDIRECTION = re.compile(r"(\d*)(&>>?|<<<|>>|>\||[<>]&?)")
 # The grammar cannot negate a group, so the `!` is hidden from it.
 _NEGATED_GROUP = re.compile(rb"! +(?=\{\s|\(\()")
+# The grammar's scanner gives whole code points to C's isdigit, which reads past its table and can crash the process.
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 _LISTS = frozenset({"list", "pipeline", "negated_command"})
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "!": "!"}
 _REDIRECTS = frozenset({"file_redirect", "herestring_redirect", "heredoc_redirect"})
@@ -62,6 +64,8 @@ class _Converter:
         self._first_line = first_line
         self._negated = {found.end() for found in _NEGATED_GROUP.finditer(source)} if b"!" in source else set()
         masked = _NEGATED_GROUP.sub(lambda found: b" " * len(found[0]), source) if self._negated else source
+        if not source.isascii():
+            masked = _BEYOND_ASCII.sub(lambda found: b"\xc2\xa1".ljust(len(found[0]), b"x"), masked)
         self._root = _tree_sitter().parse(masked).root_node
         self._scanner = Scanner(self._view, self._substitution_at, self._nested)
 
