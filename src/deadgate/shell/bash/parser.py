@@ -64,8 +64,7 @@ class _Converter:
         self._first_line = first_line
         self._negated = {found.end() for found in _NEGATED_GROUP.finditer(source)} if b"!" in source else set()
         masked = _NEGATED_GROUP.sub(lambda found: b" " * len(found[0]), source) if self._negated else source
-        if not source.isascii():
-            masked = _BEYOND_ASCII.sub(lambda found: b"\xc2\xa1".ljust(len(found[0]), b"x"), masked)
+        masked = _BEYOND_ASCII.sub(lambda found: b"\xc2\xa1".ljust(len(found[0]), b"x"), masked)
         self._root = _tree_sitter().parse(masked).root_node
         self._scanner = Scanner(self._view, self._substitution_at, self._nested)
 
