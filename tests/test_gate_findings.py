@@ -265,35 +265,20 @@ def test_a_filter_that_is_given_a_file_of_results_leaves_the_gate_undecided():
     )
 
 
-def test_a_typo_is_part_of_a_leak_up_to_the_gates_last_line_and_no_further():
-    text = """
+@pytest.mark.parametrize(("needs", "comparison"), [("needs: test", "== 'failed'"), ("", "!= 'success'")])
+def test_a_faulty_condition_is_part_of_a_leak_up_to_the_gates_last_line_and_no_further(needs, comparison):
+    text = f"""
         on: pull_request
         jobs:
-          test: {runs-on: x, steps: [run: make test]}
+          test: {{runs-on: x, steps: [run: make test]}}
           gate:
-            needs: test
+            {needs}
             if: always()
             runs-on: x
             steps:
               - run: exit 1
-                if: needs.test.result == 'failed'
-          other: {if: github.event_name == 'pull', runs-on: x, steps: [run: echo a]}
-    """
-    assert [each.job for each in report(text).findings] == ["gate", "other"]
-
-
-def test_a_gate_without_needs_takes_in_the_references_up_to_its_last_line_and_no_further():
-    text = """
-        on: pull_request
-        jobs:
-          test: {runs-on: x, steps: [run: make test]}
-          gate:
-            if: always()
-            runs-on: x
-            steps:
-              - run: exit 1
-                if: needs.test.result != 'success'
-          other: {if: github.event_name == 'pull', runs-on: x, steps: [run: echo a]}
+                if: needs.test.result {comparison}
+          other: {{if: github.event_name == 'pull', runs-on: x, steps: [run: echo a]}}
     """
     assert [each.job for each in report(text).findings] == ["gate", "other"]
 

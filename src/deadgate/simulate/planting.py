@@ -16,7 +16,7 @@ from deadgate.simulate.environment import SUMMARY_FILE
 from deadgate.simulate.escapes import Escape, Trace, mentions
 from deadgate.simulate.purpose import tools_of
 from deadgate.simulate.situation import Situation
-from deadgate.simulate.survey import StepStage, Target
+from deadgate.simulate.survey import StepStage, Target, turn_of
 from deadgate.workflow.model import Action, Job, Step
 from deadgate.workflow.nodes import value_of
 
@@ -24,7 +24,6 @@ _PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){2,}")
 _ABOUT_OUTCOME = re.compile(
     r"(?i)fail|error|panic|fatal|abort|assert|not ok|found|problem|issue|violat|pass|succe|would|warn"
 )
-_ENDS_EARLY = re.compile(r"\b(?:break|exit 0|return|until|while|continue)\b")
 _FEW_PATHS = 8
 _LEAVES_A_MARK = frozenset({"touch", "mkdir", "rm", "mv", "cp"})
 _GIVING_UP = frozenset({"fail", "die", "abort", "bail", "exit", "fatal", "panic"})
@@ -151,9 +150,10 @@ class _PlantedStage(StepStage):
         if planted is None or self.trail != self.route or call.chain != planted.chain:
             return False
         # In a loop over many things one of them fails; a retry fails every time.
-        only_goes_round = not call.chain[-1].origin and self.script and not _ENDS_EARLY.search(self.script.text)
-        may_retry = call.tested and not only_goes_round
-        return may_retry or not self._trace.reached or (call.argv, call.folder) == (planted.argv, planted.folder)
+        turns = self._target.turns
+        is_next_thing = len(turns) > 1 and (turn_of(call) in turns or call.folder != planted.folder)
+        is_retry = call.tested and not is_next_thing
+        return is_retry or not self._trace.reached or turn_of(call) == turn_of(planted)
 
     def _fail(self, call: Call) -> Reply:
         self._trace.reached = True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deadgate.catalog.catalog import Entry, Tool, action_name
 from deadgate.catalog.roles import OPAQUE, VERIFYING, Role
@@ -23,6 +23,7 @@ from deadgate.workflow.model import Action, Job, Step
 
 # A step, after the steps of composite actions that lead to it.
 Trail = tuple[Step, ...]
+Turn = tuple[tuple[str, ...], str | None]
 _FEW_PATHS = 2
 _OWN_VALUES = frozenset({"matrix", "inputs", "env", "steps"})
 
@@ -39,6 +40,12 @@ class Target:
     # For each line of the script as run, its line as written: values can add lines and expressions can span them.
     lines: tuple[int, ...] = ()
     weakness: Entry | None = None
+    # The arguments and folders with which a loop runs it when all goes well.
+    turns: set[Turn] = field(default_factory=set)
+
+
+def turn_of(call: Call) -> Turn:
+    return tuple(call.argv), call.folder
 
 
 _Found = dict[tuple[Site, ...], Target]
@@ -101,6 +108,7 @@ class _SurveyStage(StepStage):
     def __init__(self, situation: Situation, owner: Job | Action, route: Trail, by_language: dict[str, _Found]) -> None:
         super().__init__(situation, owner, route)
         self._by_language = by_language
+        self._all_went_well = True
 
     @property
     def _found(self) -> _Found:
@@ -113,6 +121,12 @@ class _SurveyStage(StepStage):
                 self.route, tool, dict(self.world.facts), call, self.script, self.lines, weakness
             )
 
+    def _note_turn(self, call: Call, reply: Reply) -> Reply:
+        if self._all_went_well and (target := self._found.get(call.chain)):
+            target.turns.add(turn_of(call))
+        self._all_went_well = self._all_went_well and not reply.status
+        return reply
+
     def execute(self, call: Call, tool: Tool) -> Reply:
         if call.chain not in self._found and tool.role is not Role.OUTPUT:
 
@@ -120,14 +134,14 @@ class _SurveyStage(StepStage):
                 return call.environ(name) != self.unknown_variable(name)
 
             self._note(call, tool, weakness_of(call.argv, self.catalog, self.repository, call.folder, is_set))
-        return super().execute(call, tool)
+        return self._note_turn(call, super().execute(call, tool))
 
     def follow(self, call: Call, interpret: Callable[[], Reply]) -> Reply:
         reply = super().follow(call, interpret)
         inside = (target for chain, target in self._found.items() if chain[: len(call.chain)] == call.chain)
         if not any(target.tool.role in VERIFYING for target in inside):
             self._note(call, self.catalog.tool(call.argv))  # it may pass judgement by means of its own
-        return reply
+        return self._note_turn(call, reply)
 
     def run_action(self, step: Step, role: Role) -> bool:
         if self.trail == self.route:
